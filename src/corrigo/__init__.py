@@ -1,0 +1,1 @@
+"""Corrigo turns messy data into a knowledge base that people can correct."""

@@ -1,0 +1,1 @@
+"""Resolving records into entities."""
