@@ -1,0 +1,151 @@
+"""The evidence of an entity project: the rows of one or more tables, each with an id and a source."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+import xxhash
+
+from corrigo.entities.settings import Role, Settings
+from corrigo.errors import CorrigoError
+from corrigo.formats.cells import as_text, column_key, unused_name
+
+CONTENT_ID_DIGITS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    ids: pl.Series  # unique strings
+    sources: pl.Series  # the table, the value of the source column, or "table/value"
+    cells: pl.DataFrame  # as loaded, without the id column
+    files: pl.Series | None = None  # the table of each row, where there are several
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pl.DataFrame], settings: Settings | None = None) -> Self:
+        """Stack named tables, lining up the columns whose names differ only in case and spacing."""
+        settings = settings or Settings()
+        ids, parts = [], []
+        for name, table in tables.items():
+            column = _id_column(name, table, settings)
+            part = table if column is None else table[:, [other for other in table.columns if other != column]]
+            if not part.width:
+                raise CorrigoError(f"{name} has only ids, so there is nothing to compare.")
+            ids.append(_content_ids(table) if column is None else _given_ids(name, table.get_column(column)))
+            parts.append(part)
+        cells = _stacked(parts)
+        files = pl.concat([pl.repeat(name, table.height, eager=True) for name, table in tables.items()])
+        sources = files
+        if (column := source_column(cells.columns, settings)) is not None:
+            values = as_text(cells.get_column(column)).str.strip_chars().fill_null("")
+            sources = values if len(tables) == 1 else (files + "/" + values).str.strip_suffix("/")
+        return cls(
+            _unique_ids(pl.concat(ids), sources, files).alias("id"),
+            sources.alias("source"),
+            cells,
+            files.alias("file") if len(tables) > 1 else None,
+        )
+
+    def match_roles(self, settings: Settings) -> Settings:
+        """The settings with each role under its column's own spelling."""
+        columns = self.cells.columns
+        return replace(settings, roles={_column(name, columns): role for name, role in settings.roles.items()})
+
+
+def source_column(columns: list[str], settings: Settings) -> str | None:
+    """The column given the source role, or else one named `source` that was given no other."""
+    chosen = {_column(name, columns) for name, role in settings.roles.items() if role is Role.SOURCE}
+    if len(chosen) > 1:
+        raise CorrigoError(f"Only one column can be the source, not {' and '.join(map(repr, sorted(chosen)))}.")
+    return chosen.pop() if chosen else _unclaimed("source", columns, settings)
+
+
+def result_table(records: Records, entity: pl.Series, confidence: pl.Series) -> pl.DataFrame:
+    """Id, entity and confidence, then the records' columns, and last their file if there are several."""
+    first = [records.ids.alias("id"), entity.alias("entity"), confidence.alias("confidence")]
+    last = [] if records.files is None else [records.files.alias("file")]
+    reserved = {column.name for column in first + last}
+    taken = reserved | set(map(column_key, records.cells.columns))
+    cells = [
+        column.alias(unused_name(f"{column.name}_input", taken)) if column_key(column.name) in reserved else column
+        for column in records.cells
+    ]
+    return pl.DataFrame(first + cells + last)
+
+
+def _find(name: str, columns: Iterable[str]) -> str | None:
+    return next((column for column in columns if column_key(column) == column_key(name)), None)
+
+
+def _column(name: str, columns: list[str], table: str = "The input") -> str:
+    if (column := _find(name, columns)) is None:
+        raise CorrigoError(f"{table} has no column {name!r}. Choose from {', '.join(map(repr, columns))}.")
+    return column
+
+
+def _unclaimed(name: str, columns: list[str], settings: Settings) -> str | None:
+    """The column whose name gives it a meaning, unless the user gave it a role."""
+    return _find(name, columns) if _find(name, settings.roles) is None else None
+
+
+def _id_column(name: str, table: pl.DataFrame, settings: Settings) -> str | None:
+    if settings.id is None:
+        return _unclaimed("id", table.columns, settings)
+    if _find(settings.id, settings.roles) is not None:
+        raise CorrigoError(f"Column {settings.id!r} holds the ids, so it cannot have a role as well.")
+    return _column(settings.id, table.columns, name)
+
+
+_ID_ADVICE = "Name another column with --id, or give this one a role (--role id=ignore) to have ids made for you."
+
+
+def _given_ids(table: str, column: pl.Series) -> pl.Series:
+    ids = as_text(column).str.strip_chars().fill_null("")
+    if (blank := ids.index_of("")) is not None:
+        raise CorrigoError(f"{table}: record {blank + 1} has no id in column {column.name!r}. {_ID_ADVICE}")
+    return ids.alias("id")
+
+
+def _content_ids(table: pl.DataFrame) -> pl.Series:
+    """A hash of each row's filled cells, which ignores the order of rows and columns. Equal rows are numbered."""
+    tagged = [
+        (f"{column_key(column.name)}\x1f" + as_text(column).replace("", None)).alias(str(place))
+        for place, column in enumerate(sorted(table, key=lambda column: column_key(column.name)))
+    ]
+    content = pl.DataFrame(tagged).select(pl.concat_str(pl.all(), separator="\x1e", ignore_nulls=True)).to_series()
+    # Polars' own hash may change with its version.
+    digests = pl.Series(list(map(xxhash.xxh3_64_hexdigest, content.cast(pl.Binary).to_list())), dtype=pl.String)
+    # The letter stops a spreadsheet from reading an id as a number.
+    rows = pl.DataFrame({"id": "r" + digests.str.head(CONTENT_ID_DIGITS), "digest": digests})
+    repeated = rows["id"].is_duplicated().arg_true()
+    copies = rows[repeated].select(pl.format("{}-{}", "id", pl.col("digest").rank("ordinal").over("id"))).to_series()
+    return rows["id"].scatter(repeated, copies.str.strip_suffix("-1"))
+
+
+def _unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Series:
+    collides = ids.is_duplicated()
+    if not collides.any():
+        return ids
+    qualified = (sources + ":" + ids).zip_with(collides, ids)
+    if (second := qualified.is_first_distinct().index_of(False)) is not None:
+        raise CorrigoError(f"{files[second]}: the id {ids[second]!r} appears more than once. {_ID_ADVICE}")
+    return qualified
+
+
+def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    """One table with every column under its first spelling. A column whose types disagree becomes text."""
+    names: dict[str, str] = {}
+    types: dict[str, set[pl.DataType]] = {}
+    for table in tables:
+        for name, dtype in table.schema.items():
+            names.setdefault(column_key(name), name)
+            types.setdefault(column_key(name), set()).add(dtype)
+
+    def lined_up(column: pl.Series) -> pl.Series:
+        key = column_key(column.name)
+        return (as_text(column) if len(types[key]) > 1 else column).alias(names[key])
+
+    return pl.concat([pl.DataFrame([lined_up(column) for column in table]) for table in tables], how="diagonal")

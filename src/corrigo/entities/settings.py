@@ -1,0 +1,76 @@
+"""What a user may decide about a resolution, and the TOML file that keeps it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from corrigo.errors import CorrigoError
+from corrigo.formats.files import read_text, replacing
+
+MODELS = ("learned", "paper")
+
+
+class Role(StrEnum):
+    NAME = "name"
+    LIST = "list"
+    DATE = "date"
+    NUMBER = "number"
+    CODE = "code"
+    TEXT = "text"
+    ROW_NUMBER = "row_number"
+    SOURCE = "source"
+    IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class Settings:
+    roles: Mapping[str, Role] = field(default_factory=dict)  # by column; the others are inferred
+    model: Literal["learned", "paper"] = "learned"
+    seed: int = 0
+    id: str | None = None  # the column that holds the record ids
+
+    def __post_init__(self) -> None:
+        if self.model not in MODELS:
+            raise CorrigoError(f"Unknown model {self.model!r}. Choose {' or '.join(MODELS)}.")
+        if type(self.seed) is not int or not 0 <= self.seed < 2**63:
+            raise CorrigoError(f"The seed must be a whole number from 0 to 2^63 - 1, not {self.seed!r}.")
+        if not isinstance(self.id, str | None):
+            raise CorrigoError(f"The id setting must name a column, not {self.id!r}.")
+        if not isinstance(self.roles, Mapping):
+            raise CorrigoError(f"The roles setting must map columns to roles, not {self.roles!r}.")
+        object.__setattr__(self, "roles", {column: _role(column, name) for column, name in self.roles.items()})
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            values = tomllib.loads(read_text(path))
+        except tomllib.TOMLDecodeError as error:
+            raise CorrigoError(f"{path} is not valid TOML: {error}.") from error
+        known = [setting.name for setting in fields(cls)]
+        if unknown := [name for name in values if name not in known]:
+            raise CorrigoError(f"{path}: unknown setting {unknown[0]!r}. The settings are {', '.join(known)}.")
+        try:
+            return cls(**values)
+        except CorrigoError as error:
+            raise CorrigoError(f"{path}: {error}") from error
+
+    def write(self, path: Path) -> None:
+        import tomli_w
+
+        with replacing(path) as draft:
+            draft.write_text(f"# Roles: {', '.join(Role)}.\n{tomli_w.dumps(self.as_dict())}", encoding="utf-8")
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values, from which `Settings(**values)` makes an equal object."""
+        roles = {column: role.value for column, role in self.roles.items()}
+        return {"model": self.model, "seed": self.seed, "roles": roles} | ({"id": self.id} if self.id else {})
+
+
+def _role(column: str, name: object) -> Role:
+    try:
+        return Role(str(name).strip().lower())
+    except ValueError:
+        raise CorrigoError(f"Unknown role {name!r} for column {column!r}. The roles are {', '.join(Role)}.") from None

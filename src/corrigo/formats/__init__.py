@@ -1,0 +1,6 @@
+"""Files in and out."""
+
+from corrigo.formats.cells import as_text
+from corrigo.formats.writing import write_table
+
+__all__ = ["as_text", "write_table"]

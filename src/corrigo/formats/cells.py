@@ -1,0 +1,47 @@
+"""Cells of any type as text, and column names as people mean them."""
+
+import re
+from collections.abc import Container
+
+import polars as pl
+
+LIST_SEPARATOR = "; "
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Cells as a person would type them: 7 for 7.0, no midnight on a date, "a; b" for a list. Blanks stay null."""
+    return column.to_frame("cell").select(_text(pl.col("cell"), column.dtype)).to_series().alias(column.name)
+
+
+def _text(cell: pl.Expr, dtype: object) -> pl.Expr:
+    match dtype:
+        case pl.Array():
+            return _text(cell.arr.to_list(), pl.List(dtype.inner))
+        case pl.List():
+            return cell.list.eval(_text(pl.element(), dtype.inner)).list.join(LIST_SEPARATOR)
+        case pl.Struct():
+            parts = [_text(cell.struct.field(part.name), part.dtype) for part in dtype.fields]
+            return pl.concat_str(parts or [pl.lit("")], separator=" ", ignore_nulls=True).replace("", None)
+        case pl.Float32() | pl.Float64():
+            return cell.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        case pl.Datetime():
+            return cell.dt.to_string("%F %T%.f").str.strip_suffix(" 00:00:00")
+        case pl.Duration():
+            return cell.dt.to_string("iso")
+        case pl.Binary():
+            return cell.bin.encode("hex")
+    return cell.cast(pl.String)
+
+
+def column_key(name: str) -> str:
+    """The same for names that differ only in case and spacing, such as "First Name" and "first_name"."""
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, numbered if need be, so that its key is not among the keys in `taken`."""
+    candidate, number = name, 1
+    while column_key(candidate) in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

@@ -1,0 +1,58 @@
+"""Reading a file whole, and writing one so that it is either complete or absent."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from corrigo.errors import CorrigoError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise CorrigoError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    import chardet
+
+    data = read_bytes(path)
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise CorrigoError(f"{path} is not a text file.")
+    return data.decode(encoding)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a destination before the work starts, rather than after it."""
+    folder = path.resolve().parent
+    if not folder.is_dir():
+        raise CorrigoError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if path.exists() and not path.is_file():
+        raise CorrigoError(f"Cannot write {path}: it is not a regular file.")
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise CorrigoError(f"Cannot write {path}: permission denied.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft file beside `path`, which takes its place only if the block succeeds."""
+    check_writable(path)
+    target = path.resolve()
+    draft = target.with_name(f".corrigo-{secrets.token_hex(6)}.tmp")
+    try:
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise CorrigoError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
