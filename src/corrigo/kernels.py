@@ -16,6 +16,16 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def subroutine(function: Function) -> Function:
+    """A piece of a kernel that allocates nothing. Only compiled code may call it.
+
+    It counts no references, which would dominate small functions over tuples of arrays, and compiles no Python wrapper.
+    Numba compiles it again for each integer or boolean literal passed to it, so pass variables.
+    """
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(**options)(function))
+
+
 def random_state(seed: int) -> Array:
     return np.array([seed % 2**64], np.uint64)
 
