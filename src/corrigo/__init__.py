@@ -1,1 +1,36 @@
 """Corrigo turns messy data into a knowledge base that people can correct."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from corrigo.entities.settings import Role, Settings
+    from corrigo.errors import CorrigoError
+    from corrigo.kinds import open
+    from corrigo.kinds.entities import resolve
+    from corrigo.model import Feedback, Question
+    from corrigo.project import Project
+
+__all__ = ["CorrigoError", "Feedback", "Project", "Question", "Role", "Settings", "open", "resolve"]
+
+# Each name is imported on first use, as Numba and Polars take most of a second to load.
+_MODULES = {
+    "CorrigoError": "errors",
+    "Feedback": "model",
+    "Project": "project",
+    "Question": "model",
+    "Role": "entities.settings",
+    "Settings": "entities.settings",
+    "open": "kinds",
+    "resolve": "kinds.entities",
+}
+
+if not TYPE_CHECKING:  # so that type checkers still report a misspelt name
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'corrigo' has no attribute {name!r}")
+        return getattr(import_module(f"corrigo.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return __all__

@@ -2,12 +2,14 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from corrigo.errors import CorrigoError
+from corrigo.formats.cells import column_key
 from corrigo.formats.files import read_text, replacing
 
 MODELS = ("learned", "paper")
@@ -44,9 +46,9 @@ class Settings:
         object.__setattr__(self, "roles", {column: _role(column, name) for column, name in self.roles.items()})
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: str | PathLike[str]) -> Self:
         try:
-            values = tomllib.loads(read_text(path))
+            values = tomllib.loads(read_text(Path(path)))
         except tomllib.TOMLDecodeError as error:
             raise CorrigoError(f"{path} is not valid TOML: {error}.") from error
         known = [setting.name for setting in fields(cls)]
@@ -57,11 +59,18 @@ class Settings:
         except CorrigoError as error:
             raise CorrigoError(f"{path}: {error}") from error
 
-    def write(self, path: Path) -> None:
+    def write(self, path: str | PathLike[str]) -> None:
         import tomli_w
 
-        with replacing(path) as draft:
+        with replacing(Path(path)) as draft:
             draft.write_text(f"# Roles: {', '.join(Role)}.\n{tomli_w.dumps(self.as_dict())}", encoding="utf-8")
+
+    def overridden(self, roles: Mapping[str, Any] | None = None, **others: Any) -> Self:
+        """A copy with these roles added, and with those other settings that are not None."""
+        given = {name: value for name, value in others.items() if value is not None}
+        replaced = set(map(column_key, roles or {}))
+        kept = {column: role for column, role in self.roles.items() if column_key(column) not in replaced}
+        return replace(self, roles=kept | dict(roles or {}), **given)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, from which `Settings(**values)` makes an equal object."""

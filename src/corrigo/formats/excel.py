@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import logging
 from io import BytesIO
 from pathlib import Path
 
@@ -7,9 +8,47 @@ import polars as pl
 
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
+from corrigo.formats.files import read_bytes
+from corrigo.formats.header import SAMPLE_ROWS, extent, find_header, report_titles, under_header
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits
+
+
+def read_excel(path: Path) -> pl.DataFrame:
+    """The first visible sheet that holds anything."""
+    import fastexcel
+
+    try:
+        workbook = fastexcel.read_excel(read_bytes(path))
+        sheets = [workbook.load_sheet(name, header_row=None, dtypes="string") for name in workbook.sheet_names]
+        filled = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.height and sheet.width]
+        text = filled[0].to_polars() if filled else pl.DataFrame()
+        sample = text.head(SAMPLE_ROWS).rows()
+        if not any(map(extent, sample)):
+            raise CorrigoError(f"{path} is empty.")
+        typed = workbook.load_sheet(
+            filled[0].name, header_row=None, skip_rows=(start := find_header(sample) + 1), schema_sample_rows=None
+        ).to_polars()
+    except fastexcel.FastExcelError as error:
+        raise CorrigoError(f"{path} is not a readable workbook: {str(error).splitlines()[0]}.") from error
+    if len(filled) > 1:
+        logging.getLogger("corrigo").warning("%s: read only the first sheet, %r.", path, filled[0].name)
+    report_titles(path, sample[: start - 1])
+    body = pl.DataFrame([_as_typed(*columns) for columns in zip(typed, text[start:], strict=True)])
+    return under_header(sample[start - 1], body)
+
+
+def _as_typed(column: pl.Series, text: pl.Series) -> pl.Series:
+    """Excel keeps whole numbers as floats and dates as midnights. A column of mixed types is text."""
+    # The reader also blanks cells such as "N/A" to give a column a type.
+    if column.dtype in (pl.String, pl.Null) or column.null_count() > text.null_count():
+        return text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+    if column.dtype.is_float() and ((column == column.floor()) & (column.abs() < 2**53)).all():
+        return column.cast(pl.Int64)
+    if column.dtype == pl.Datetime and (column == column.dt.truncate("1d")).all():
+        return column.cast(pl.Date)
+    return column
 
 
 def write_excel(frame: pl.DataFrame, path: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,6 +36,13 @@ def check_writable(path: Path) -> None:
         raise CorrigoError(f"Cannot write {path}: it is not a regular file.")
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise CorrigoError(f"Cannot write {path}: permission denied.")
+
+
+def check_distinct(path: Path, others: Iterable[Path], reason: str) -> None:
+    """Refuse a destination that is one of `others` under any name."""
+    for other in others:
+        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+            raise CorrigoError(f"Cannot write {path}: it is {reason}. Choose another name.")
 
 
 @contextmanager

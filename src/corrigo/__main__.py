@@ -1,0 +1,3 @@
+from corrigo.cli import main
+
+main(prog_name="corrigo")

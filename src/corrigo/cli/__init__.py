@@ -1,0 +1,58 @@
+"""The command line: parse, call the project, show. Commands import the engine only when they run."""
+
+import logging
+from typing import Any
+
+import click
+
+from corrigo.cli import demo, entities, feedback, results
+from corrigo.cli.output import Notices, printable
+from corrigo.errors import CorrigoError
+
+
+class Mistake(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order of a first session, rather than the alphabet's."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        logger, notices = logging.getLogger("corrigo"), Notices()
+        logger.addHandler(notices)
+        try:
+            return super().invoke(ctx)
+        except CorrigoError as error:
+            raise Mistake(printable(str(error))) from error
+        finally:
+            logger.removeHandler(notices)
+
+
+@click.group(
+    cls=Commands,
+    commands=[
+        demo.demo,
+        entities.resolve,
+        feedback.review,
+        feedback.ask,
+        feedback.answer,
+        feedback.skip,
+        entities.link,
+        entities.separate,
+        feedback.undo,
+        results.status,
+        results.export,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="corrigo")
+def main() -> None:
+    """Turn messy data into a knowledge base that people can correct.
+
+    \b
+      corrigo resolve people.csv --project people.corrigo
+      corrigo review people.corrigo
+      corrigo export people.corrigo entities.csv
+    """

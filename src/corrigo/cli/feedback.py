@@ -1,0 +1,119 @@
+"""The commands that put questions to people and take their feedback, for every kind of project."""
+
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+import corrigo
+from corrigo.cli import options
+from corrigo.cli.output import say, say_json, say_recorded
+from corrigo.errors import CorrigoError
+from corrigo.review.selection import STRATEGIES
+
+
+@click.command()
+@options.project
+@options.user
+def review(path: Path, user: str | None) -> None:
+    """Answer questions in the terminal, one key each.
+
+    Keys: s same, d different, space skip, u undo, q quit. Each answer is saved at once.
+
+    \b
+      corrigo review people.corrigo
+    """
+    from rich.console import Console
+
+    from corrigo.cli.review import Review
+
+    if not sys.stdin.isatty():
+        raise CorrigoError("The review needs a terminal. In a script, use corrigo ask and corrigo answer.")
+    with corrigo.open(path) as project:
+        Review(project, user, Console(), click.getchar).run()
+
+
+@click.command()
+@options.project
+@click.option("-n", "--count", type=click.IntRange(min=1), default=5, show_default=True, help="How many questions.")
+@click.option("--strategy", type=click.Choice(STRATEGIES), default="auto", show_default=True, help="How to choose.")
+@options.user
+@options.as_json
+def ask(path: Path, count: int, strategy: str, user: str | None, as_json: bool) -> None:
+    """List the questions most worth answering.
+
+    \b
+      corrigo ask people.corrigo -n 10 --json
+    """
+    with corrigo.open(path) as project:
+        questions = project.ask(count, user=user, strategy=strategy)
+        descriptions = [project.describe(question.subject) for question in questions]
+    if as_json:
+        say_json([asdict(question) | {"about": about} for question, about in zip(questions, descriptions, strict=True)])
+    elif not questions:
+        say("There are no open questions.")
+    else:
+        from rich.console import Console
+
+        from corrigo.cli.comparison import question_view
+
+        console = Console()
+        for question, about in zip(questions, descriptions, strict=True):
+            console.print(question_view(question, about), "")
+        words = ["corrigo", "answer", path, questions[0].id, questions[0].options[0], *(["--user", user] * bool(user))]
+        say(f"Answer like this: {shlex.join(map(str, words))}")
+
+
+@click.command()
+@options.project
+@click.argument("question")
+@click.argument("value", metavar="ANSWER")
+@options.user
+@options.as_json
+def answer(path: Path, question: str, value: str, user: str | None, as_json: bool) -> None:
+    """Answer a question that ask listed.
+
+    \b
+      corrigo answer people.corrigo q5c1f09ab same
+    """
+    with corrigo.open(path) as project:
+        say_recorded(project, project.answer(question, value, user=user), as_json)
+
+
+@click.command()
+@options.project
+@click.argument("question")
+@options.user
+@options.as_json
+def skip(path: Path, question: str, user: str | None, as_json: bool) -> None:
+    """Pass over a question, so that you are not asked it again.
+
+    \b
+      corrigo skip people.corrigo q5c1f09ab
+    """
+    with corrigo.open(path) as project:
+        say_recorded(project, project.skip(question, user=user), as_json)
+
+
+@click.command()
+@options.project
+@click.argument("feedback", type=int, required=False)
+@click.option("--user", metavar="NAME", help="Undo all of this person's feedback, or with FEEDBACK only that entry.")
+@options.as_json
+def undo(path: Path, feedback: int | None, user: str | None, as_json: bool) -> None:
+    """Take back an answer, an edit or a skip.
+
+    FEEDBACK is the id printed when it was recorded. The status command lists the latest.
+
+    \b
+      corrigo undo people.corrigo 12
+      corrigo undo people.corrigo --user ana
+    """
+    with corrigo.open(path) as project:
+        entry = project.undo(feedback, user=user)
+    if as_json:
+        say_json({"feedback": entry})
+    else:
+        say(f"Undid all feedback from {user}." if feedback is None else f"Undid feedback {feedback}.")

@@ -1,0 +1,13 @@
+"""Parameters that several commands share."""
+
+from pathlib import Path
+
+import click
+
+FILE = click.Path(path_type=Path, readable=False)  # the library explains what is wrong with a path
+
+project = click.argument("path", metavar="PROJECT", type=FILE)
+new_project = click.option("--project", type=FILE, metavar="FILE", help="Save the project here, to correct it later.")
+overwrite = click.option("--overwrite", is_flag=True, help="Replace an existing project and all its feedback.")
+user = click.option("--user", metavar="NAME", help="Speak as this person. Without it you are the owner, and bind.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -1,0 +1,74 @@
+"""Plain text and JSON for the terminal."""
+
+import json
+import logging
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from corrigo.project import Project
+
+# Control characters, the marks that reorder text or break lines, and halves of characters.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text from a user's data, with whatever could act on a terminal spelt out, as in \\x1b."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(line: str = "") -> None:
+    click.echo(printable(line))
+
+
+def say_json(value: Any) -> None:
+    click.echo(json.dumps(value, default=str))
+
+
+def say_fields(fields: Mapping[str, Any]) -> None:
+    width = max(map(len, fields), default=0)
+    for name, value in fields.items():
+        say(f"  {name:{width}}  {_readable(value)}")
+
+
+def say_figures(status: Mapping[str, Any]) -> None:
+    say_fields({name.replace("_", " "): value for name, value in status.items() if name != "conflicts"})
+
+
+def say_recorded(project: "Project[Any]", feedback_id: int, as_json: bool) -> None:
+    overruled = overruled_by(project, feedback_id)
+    if as_json:
+        say_json({"feedback": feedback_id, "overrules": overruled})
+        return
+    say(f"Recorded as feedback {feedback_id}.")
+    for older in overruled:
+        say(f"It contradicts feedback {older}, and holds because it is newer.")
+
+
+def overruled_by(project: "Project[Any]", feedback_id: int) -> list[int]:
+    return [older for older, newer in project.conflicts() if newer == feedback_id]
+
+
+def _readable(value: Any) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        case Mapping():
+            return ", ".join(f"{name}: {_readable(item)}" for name, item in value.items())
+        case list():
+            return ", ".join(map(_readable, value))
+    return str(value)
+
+
+class Notices(logging.Handler):
+    """Shows the library's warnings on standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(printable(record.getMessage()), err=True)

@@ -1,0 +1,90 @@
+"""The terminal review: one question on the screen, and one key to answer it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from string import ascii_letters
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from corrigo.cli.comparison import question_view
+from corrigo.cli.output import overruled_by, printable
+from corrigo.model import Question
+from corrigo.project import Project
+
+SKIP, UNDO, QUIT = " ", "u", "q"
+COMMANDS = {SKIP: "skip", UNDO: "undo", QUIT: "quit"}
+
+
+class Review:
+    def __init__(self, project: Project[Any], user: str | None, console: Console, read_key: Callable[[], str]) -> None:
+        self._project, self._user, self._console, self._read_key = project, user, console, read_key
+        self._done: list[tuple[Question, int, str]] = []  # each with its feedback id and the reply, for undo
+        self._note = ""
+
+    def run(self) -> None:
+        question = self._next()
+        if question is None:
+            self._console.print("There are no open questions.")
+            return
+        with suppress(KeyboardInterrupt, EOFError), self._console.screen():
+            while True:
+                keys = option_keys(question.options) if question else {}
+                self._show(question, keys)
+                key = self._read_key()
+                key = key if key in keys else key.lower()
+                if key == QUIT:
+                    break
+                if key == UNDO:
+                    question = self._undo() or question
+                elif question and (key in keys or key == SKIP):
+                    self._reply(question, keys.get(key))
+                    question = self._next()
+        self._console.print(f"Saved {len(self._done)} {'reply' if len(self._done) == 1 else 'replies'}.")
+
+    def _next(self) -> Question | None:
+        # One at a time, because an answer often settles the questions that would have followed it.
+        return next(iter(self._project.ask(1, user=self._user)), None)
+
+    def _reply(self, question: Question, option: Any) -> None:
+        if option is None:
+            feedback_id = self._project.skip(question.id, user=self._user)
+        else:
+            feedback_id = self._project.answer(question.id, option, user=self._user)
+        reply = "skip" if option is None else str(option)
+        self._done.append((question, feedback_id, reply))
+        conflicts = "".join(f" It overrules feedback {older}." for older in overruled_by(self._project, feedback_id))
+        self._note = f"Saved: {reply} (feedback {feedback_id}).{conflicts}"
+
+    def _undo(self) -> Question | None:
+        if not self._done:
+            self._note = "There is nothing to undo in this review."
+            return None
+        question, feedback_id, reply = self._done.pop()
+        self._project.undo(feedback_id, user=self._user)
+        self._note = f"Undone: {reply}."
+        return question
+
+    def _show(self, question: Question | None, keys: dict[str, Any]) -> None:
+        self._console.clear()
+        if question:
+            self._console.print(Text(f"Question {len(self._done) + 1}", "bold"), end="  ")
+            self._console.print(question_view(question, self._project.describe(question.subject)), "")
+        else:
+            self._console.print("There are no more questions.\n")
+        menu = Text()
+        for key, meaning in (keys | COMMANDS).items():
+            if question or key != SKIP:
+                menu.append(f" {'space' if key == SKIP else key} ", "reverse").append(printable(f" {meaning}   "))
+        self._console.print(menu)
+        self._console.print(Text(printable(self._note), "dim"))
+
+
+def option_keys(options: Sequence[Any]) -> dict[str, Any]:
+    """Each option's first letter where those differ and are free, and otherwise digits and then letters."""
+    initials = [str(option)[:1].lower() for option in options]
+    if len(set(initials)) == len(options) and all(key.isalnum() and key not in COMMANDS for key in initials):
+        return dict(zip(initials, options, strict=True))
+    free = [key for key in f"123456789{ascii_letters}" if key.lower() not in COMMANDS]
+    return dict(zip(free, options, strict=False))

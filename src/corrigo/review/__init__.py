@@ -1,0 +1,1 @@
+"""Choosing what to ask, for any kind of model."""

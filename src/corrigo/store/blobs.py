@@ -1,0 +1,59 @@
+"""Tables and arrays of any size, as Parquet and .npy files cut into checksummed chunks."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+import polars as pl
+import xxhash
+
+# Far below SQLite's limit of 1 GB for a value, and small enough that a local change rewrites little.
+CHUNK_BYTES = 1 << 20
+
+
+def save(connection: sqlite3.Connection, section: str, parts: Mapping[str, Any]) -> None:
+    """Make `section` hold exactly `parts`, writing only the chunks that differ."""
+    rows = connection.execute("SELECT name, number, digest FROM chunks WHERE section = ?", (section,))
+    stale = {(name, number): digest for name, number, digest in rows}
+    for key, part in parts.items():
+        name, content = _encode(key, part)
+        for number, start in enumerate(range(0, len(content), CHUNK_BYTES)):
+            chunk = content[start : start + CHUNK_BYTES]
+            digest = xxhash.xxh3_64_hexdigest(chunk)
+            if stale.pop((name, number), None) != digest:
+                connection.execute(
+                    "INSERT INTO chunks VALUES (?, ?, ?, ?, ?) ON CONFLICT (section, name, number) "
+                    "DO UPDATE SET digest = excluded.digest, data = excluded.data",
+                    (section, name, number, digest, chunk),
+                )
+    connection.executemany(
+        "DELETE FROM chunks WHERE section = ? AND name = ? AND number = ?", [(section, *place) for place in stale]
+    )
+
+
+def load(connection: sqlite3.Connection, section: str) -> dict[str, Any]:
+    files: dict[str, BytesIO] = defaultdict(BytesIO)
+    query = "SELECT name, digest, data FROM chunks WHERE section = ? ORDER BY name, number"
+    for name, digest, chunk in connection.execute(query, (section,)):
+        if xxhash.xxh3_64_hexdigest(chunk) != digest:
+            raise sqlite3.DatabaseError(f"{section}/{name} does not match its checksum")
+        files[name].write(chunk)
+    return dict(_decode(name, files.pop(name)) for name in list(files))
+
+
+def _encode(key: str, part: Any) -> tuple[str, memoryview]:
+    file = BytesIO()
+    if isinstance(part, pl.DataFrame):
+        part.write_parquet(file, compression="lz4", statistics=False)
+        return f"{key}.parquet", file.getbuffer()
+    np.save(file, part, allow_pickle=False)
+    return f"{key}.npy", file.getbuffer()
+
+
+def _decode(name: str, file: BytesIO) -> tuple[str, Any]:
+    key, _, suffix = name.rpartition(".")
+    file.seek(0)
+    return key, pl.read_parquet(file) if suffix == "parquet" else np.load(file, allow_pickle=False)
