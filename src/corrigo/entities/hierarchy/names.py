@@ -28,7 +28,7 @@ def name_table(
     distinct = np.zeros(len(distinct_words), NAME)
     distinct["field"] = word_fields[distinct_words]
     distinct["start"], distinct["end"] = spelling_starts[distinct_words], spelling_starts[distinct_words + 1]
-    if (distinct["start"] >= distinct["end"]).any():
+    if ((distinct["start"] >= distinct["end"]) | (distinct["end"] > len(letters))).any():
         raise ValueError("every word of a name field needs a spelling")
     tallies = np.zeros(len(fields), TALLY)
     tallies["weight"], tallies["cap"] = fields["conflict"], fields["conflict_cap"]
