@@ -1,6 +1,8 @@
 """The command line: parse, call the project, show. Commands import the engine only when they run."""
 
 import logging
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -20,6 +22,8 @@ class Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # records hold more than a legacy console can show
         logger, notices = logging.getLogger("corrigo"), Notices()
         logger.addHandler(notices)
         try:

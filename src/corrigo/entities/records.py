@@ -111,11 +111,12 @@ def _given_ids(table: str, column: pl.Series) -> pl.Series:
 
 def _content_ids(table: pl.DataFrame) -> pl.Series:
     """A hash of each row's filled cells, which ignores the order of rows and columns. Equal rows are numbered."""
+    text = pl.DataFrame([as_text(column) for column in sorted(table, key=lambda column: column_key(column.name))])
     tagged = [
-        (f"{column_key(column.name)}\x1f" + as_text(column).replace("", None)).alias(str(place))
-        for place, column in enumerate(sorted(table, key=lambda column: column_key(column.name)))
+        pl.when(pl.nth(place) != "").then(f"{column_key(name)}\x1f" + pl.nth(place))
+        for place, name in enumerate(text.columns)
     ]
-    content = pl.DataFrame(tagged).select(pl.concat_str(pl.all(), separator="\x1e", ignore_nulls=True)).to_series()
+    content = text.select(pl.concat_str(tagged, separator="\x1e", ignore_nulls=True)).to_series()
     # Polars' own hash may change with its version.
     digests = pl.Series(list(map(xxhash.xxh3_64_hexdigest, content.cast(pl.Binary).to_list())), dtype=pl.String)
     # The letter stops a spreadsheet from reading an id as a number.

@@ -12,7 +12,7 @@ import polars as pl
 
 from corrigo.errors import CorrigoError
 from corrigo.formats.files import read_text
-from corrigo.formats.header import SAMPLE_ROWS, extent, find_header, report_titles, under_header
+from corrigo.formats.header import SAMPLE_ROWS, extent, find_header, report_header, under_header
 
 DELIMITERS = "\t;|,"  # the rarest in ordinary text first, as that order breaks ties
 NO_DELIMITER = "\x1f"
@@ -42,7 +42,7 @@ def read_delimited(path: Path) -> pl.DataFrame:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if (layout := _find_layout(text[:SAMPLE_CHARACTERS])) is None:
         raise CorrigoError(f"{path} is empty.")
-    report_titles(path, layout.sample[: layout.start])
+    report_header(path, layout.sample, layout.start)
     grid = _read_standard(text, layout)
     if grid is None:
         grid = _read_irregular(path, text, layout)
@@ -78,17 +78,22 @@ def _fit(layout: Layout) -> tuple[int, int]:
 
 
 def _read_standard(text: str, layout: Layout) -> pl.DataFrame | None:
-    """The header and body by Polars, which is ten times quicker but defined only for files that follow RFC 4180."""
-    delimiter = f"\\x{ord(layout.delimiter):02x}"
-    cell = rf'(?:"(?:[^"]|"")*"|[^"{delimiter}\r\n]*)'
-    standard = rf"\A{cell}(?:(?:{delimiter}|\r?\n){cell})*\z"
-    if layout.spaced or not pl.Series([text]).str.contains(standard).item():
+    """The header and body by Polars, which is much quicker but defined only for files that follow RFC 4180."""
+    if layout.spaced or not _is_standard(text, layout.delimiter):
         return None
     with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):  # a row is wider than the header
         return pl.read_csv(
             text.encode(), separator=layout.delimiter, has_header=False, skip_rows=layout.start, schema=_schema(layout)
         )
     return None
+
+
+def _is_standard(text: str, delimiter: str) -> bool:
+    if '"' not in text and "\r" not in text:
+        return True
+    escaped = f"\\x{ord(delimiter):02x}"
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{escaped}\r\n]*)'
+    return bool(pl.Series([text]).str.contains(rf"\A{cell}(?:(?:{escaped}|\r?\n){cell})*\z").item())
 
 
 def _read_irregular(path: Path, text: str, layout: Layout) -> pl.DataFrame:

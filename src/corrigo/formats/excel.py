@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import logging
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -9,34 +10,36 @@ import polars as pl
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
 from corrigo.formats.files import read_bytes
-from corrigo.formats.header import SAMPLE_ROWS, extent, find_header, report_titles, under_header
+from corrigo.formats.header import SAMPLE_ROWS, extent, find_header, report_header, under_header
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits
 
 
 def read_excel(path: Path) -> pl.DataFrame:
-    """The first visible sheet that holds anything."""
+    """The largest visible sheet, as the others are usually covers and notes."""
     import fastexcel
 
     try:
         workbook = fastexcel.read_excel(read_bytes(path))
-        sheets = [workbook.load_sheet(name, header_row=None, dtypes="string") for name in workbook.sheet_names]
+        # With skip_rows given, rows count from the top of the sheet and not from the first filled one.
+        load = partial(workbook.load_sheet, header_row=None, skip_rows=0)
+        sheets = [load(name, dtypes="string") for name in workbook.sheet_names]
         filled = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.height and sheet.width]
-        text = filled[0].to_polars() if filled else pl.DataFrame()
+        largest = max(filled, key=lambda sheet: sheet.height * sheet.width, default=None)
+        text = pl.DataFrame() if largest is None else largest.to_polars()
         sample = text.head(SAMPLE_ROWS).rows()
-        if not any(map(extent, sample)):
+        if largest is None or not any(map(extent, sample)):
             raise CorrigoError(f"{path} is empty.")
-        typed = workbook.load_sheet(
-            filled[0].name, header_row=None, skip_rows=(start := find_header(sample) + 1), schema_sample_rows=None
-        ).to_polars()
+        start = find_header(sample)
+        typed = load(largest.name, schema_sample_rows=None, skip_rows=start + 1).to_polars()
     except fastexcel.FastExcelError as error:
         raise CorrigoError(f"{path} is not a readable workbook: {str(error).splitlines()[0]}.") from error
     if len(filled) > 1:
-        logging.getLogger("corrigo").warning("%s: read only the first sheet, %r.", path, filled[0].name)
-    report_titles(path, sample[: start - 1])
-    body = pl.DataFrame([_as_typed(*columns) for columns in zip(typed, text[start:], strict=True)])
-    return under_header(sample[start - 1], body)
+        logging.getLogger("corrigo").warning("%s: read only the largest sheet, %r.", path, largest.name)
+    report_header(path, sample, start)
+    body = pl.DataFrame([_as_typed(*columns) for columns in zip(typed, text[start + 1 :], strict=True)])
+    return under_header(sample[start], body)
 
 
 def _as_typed(column: pl.Series, text: pl.Series) -> pl.Series:

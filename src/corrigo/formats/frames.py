@@ -1,6 +1,10 @@
 """Typed tables: Parquet, JSON Lines, and pandas and Polars dataframes."""
 
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +15,13 @@ from corrigo.errors import CorrigoError
 from corrigo.formats.files import read_bytes, read_text
 from corrigo.formats.header import column_names
 
+_POLARS_ERRORS = pl.exceptions.PolarsError, pl.exceptions.PanicException
+
 
 def read_parquet(path: Path) -> pl.DataFrame:
     try:
         return from_polars(pl.read_parquet(read_bytes(path)))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except (*_POLARS_ERRORS, OSError) as error:
         raise CorrigoError(f"{path} is not a readable Parquet file: {str(error).splitlines()[0]}.") from error
 
 
@@ -25,18 +31,22 @@ def read_json(path: Path) -> pl.DataFrame:
     if not text.strip():
         raise CorrigoError(f"{path} is empty.")
     is_array = text.lstrip().startswith("[")
+    read = partial(pl.read_json if is_array else pl.read_ndjson, infer_schema_length=None)
+    with suppress(*_POLARS_ERRORS):
+        return from_polars(read(text.encode()))
+    documents = [text] if is_array else StringIO(text, newline=None)
     try:
-        return from_polars((pl.read_json if is_array else pl.read_ndjson)(text.encode(), infer_schema_length=None))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        _raise_at_bad_line(path, [text] if is_array else text.split("\n"))
+        return from_polars(read("\n".join(_standard_json(path, documents)).encode()))
+    except _POLARS_ERRORS as error:
         raise CorrigoError(f"{path} does not hold a table of JSON objects: {str(error).splitlines()[0]}.") from error
 
 
-def _raise_at_bad_line(path: Path, documents: list[str]) -> None:
-    """Polars does not say where a file goes wrong."""
+def _standard_json(path: Path, documents: Iterable[str]) -> Iterator[str]:
+    """Through Python's parser, which knows the NaN that Python writes, and says where a file goes wrong."""
     for skipped, document in enumerate(documents):
         try:
-            json.loads(document.strip() or "{}")
+            if document.strip():
+                yield json.dumps(json.loads(document.rstrip(), parse_constant=lambda _: None))
         except json.JSONDecodeError as error:
             raise CorrigoError(
                 f"{path}, line {skipped + error.lineno}: not valid JSON ({error.msg}). "
@@ -64,11 +74,9 @@ def _from_objects(name: str, cells: list[Any]) -> pl.Series:
     """Cells of one type keep it, and any mixture becomes text."""
     if len(set(map(type, cells)) - {type(None)}) == 1:
         plain = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
-        try:
+        with suppress(TypeError, ValueError, OverflowError, *_POLARS_ERRORS):
             if not (column := pl.Series(name, plain)).dtype.is_object():
                 return column
-        except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
-            pass
     return pl.Series(name, [None if cell is None else str(cell) for cell in cells], dtype=pl.String)
 
 

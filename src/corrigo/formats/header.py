@@ -1,6 +1,7 @@
 """Finding a table's header under its titles, and naming its columns."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import polars as pl
 from corrigo.formats.cells import as_text, column_key, unused_name
 
 SAMPLE_ROWS = 200
+_PREAMBLE = re.compile(r"# |sep=")  # a comment, or the line that tells Excel the delimiter
 
 Row = Sequence[str | None]
 
@@ -21,19 +23,32 @@ def extent(row: Row) -> int:
 def find_header(rows: Sequence[Row]) -> int:
     """The place of the header among the first rows, of which at least one is filled.
 
-    A title is narrower than the table. So is a header whose last names are blank, but only slightly, and no
-    empty row sets it apart.
+    A title fills fewer columns than the table. So may a header, but it names most of them, apart from the first
+    (pandas leaves that blank), and no empty row sets it apart from the records.
     """
-    extents = [extent(row) for row in rows]
-    filled = sorted(filter(None, extents))
-    width = filled[len(filled) * 3 // 4]
-    first_full = next(place for place, cells in enumerate(extents) if cells >= width)
-    return next(place for place, cells in enumerate(extents) if 2 * cells > width and all(extents[place:first_full]))
+    filled = [{place for place, cell in enumerate(row) if cell and cell.strip()} for row in rows]
+    extents = sorted(max(places) for places in filled if places)
+    # The widest rows do not count, as they may be broken.
+    columns = {place for place in set().union(*filled) if place <= extents[len(extents) * 3 // 4]}
+    first_full = next(number for number, places in enumerate(filled) if places and max(places) >= max(columns))
+    headers = (
+        number
+        for number, places in enumerate(filled)
+        if places
+        and 2 * len(places | {min(columns)}) > len(columns)
+        and all(filled[number:first_full])
+        and not (len(places) == 1 and _PREAMBLE.match(rows[number][0] or ""))
+    )
+    return next(headers, first_full)
 
 
-def report_titles(path: Path, titles: Sequence[Row]) -> None:
-    if count := sum(extent(row) > 0 for row in titles):
-        logging.getLogger("corrigo").warning("%s: skipped %d title row(s) above the header.", path, count)
+def report_header(path: Path, rows: Sequence[Row], start: int) -> None:
+    """Say so wherever the choice of header was a judgement."""
+    warn = logging.getLogger("corrigo").warning
+    if titles := sum(extent(row) > 0 for row in rows[:start]):
+        warn("%s: skipped %d title row(s) above the header.", path, titles)
+    if extent(rows[start]) == 1 and len(rows) > start + 2 and not extent(rows[start + 1]):
+        warn("%s: took %r as the name of the only column. If it is a title, delete it.", path, rows[start][0])
 
 
 def column_names(header: Iterable[str | None]) -> list[str]:
