@@ -17,7 +17,6 @@ COMPILING = "Compiling for this machine. This happens once and can take up to a 
 @contextmanager
 def stages(title: str, total: int) -> Iterator[Callable[[str], None]]:
     """Yield a function to call at the start of each of `total` stages, with its name."""
-    announce_compilation()
     bar = _Bar(title, total)
     timer = threading.Timer(PATIENCE_SECONDS, bar.show)
     timer.start()

@@ -39,6 +39,8 @@ class Layout:
 
 def read_delimited(path: Path) -> pl.DataFrame:
     text = read_text(path).rstrip("\x1a")  # the end-of-file mark of DOS programs
+    if text.startswith("```"):  # copied from Markdown with its fence. The first line stays, so that lines count right.
+        text = text[text.find("\n") :].rstrip().removesuffix("```")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if (layout := _find_layout(text[:SAMPLE_CHARACTERS])) is None:
         raise CorrigoError(f"{path} is empty.")
@@ -46,7 +48,7 @@ def read_delimited(path: Path) -> pl.DataFrame:
     grid = _read_standard(text, layout)
     if grid is None:
         grid = _read_irregular(path, text, layout)
-    return under_header(grid.row(0), grid[1:])
+    return under_header(path, grid.row(0), pl.DataFrame(list(map(_blank_as_null, grid[1:]))))
 
 
 def _find_layout(text: str) -> Layout | None:
@@ -101,7 +103,7 @@ def _read_irregular(path: Path, text: str, layout: Layout) -> pl.DataFrame:
     rows = _rows(path, text, layout)
     try:
         batches = iter(lambda: list(islice(rows, BATCH_ROWS)), [])
-        grid = pl.concat([pl.DataFrame(batch, _schema(layout), orient="row") for batch in batches])
+        return pl.concat([pl.DataFrame(batch, _schema(layout), orient="row") for batch in batches])
     except csv.Error as error:
         # Tab-separated files and plain lists often have no quoting at all, so a quote is just a character.
         if layout.quoted and layout.delimiter in ("\t", NO_DELIMITER):
@@ -109,7 +111,6 @@ def _read_irregular(path: Path, text: str, layout: Layout) -> pl.DataFrame:
         raise CorrigoError(
             f'{path}, line {error}: a quoted cell is not closed properly. Write a quote inside it as "".'
         ) from error
-    return grid.select(pl.all().replace("", None))
 
 
 def _rows(path: Path, text: str, layout: Layout) -> Iterator[list[str]]:
@@ -133,6 +134,10 @@ def _rows(path: Path, text: str, layout: Layout) -> Iterator[list[str]]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(line) from error
+
+
+def _blank_as_null(column: pl.Series) -> pl.Series:
+    return column.replace("", None) if column.str.len_bytes().min() == 0 else column
 
 
 def _schema(layout: Layout) -> dict[str, type[pl.String]]:

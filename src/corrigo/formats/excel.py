@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from corrigo import progress
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
 from corrigo.formats.files import read_bytes
@@ -14,6 +15,7 @@ from corrigo.formats.header import SAMPLE_ROWS, extent, find_header, report_head
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits
+PROGRESS_ROWS = 5000
 
 
 def read_excel(path: Path) -> pl.DataFrame:
@@ -39,7 +41,7 @@ def read_excel(path: Path) -> pl.DataFrame:
         logging.getLogger("corrigo").warning("%s: read only the largest sheet, %r.", path, largest.name)
     report_header(path, sample, start)
     body = pl.DataFrame([_as_typed(*columns) for columns in zip(typed, text[start + 1 :], strict=True)])
-    return under_header(sample[start], body)
+    return under_header(path, sample[start], body)
 
 
 def _as_typed(column: pl.Series, text: pl.Series) -> pl.Series:
@@ -64,14 +66,19 @@ def write_excel(frame: pl.DataFrame, path: Path) -> None:
         )
     columns = [_for_excel(column) for column in frame]
     content = BytesIO()
-    with xlsxwriter.Workbook(content, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as workbook:
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    starts = range(0, frame.height, PROGRESS_ROWS)
+    with progress.stages("Writing", len(starts) + 1) as begin, xlsxwriter.Workbook(content, options) as workbook:
         sheet = workbook.add_worksheet()
         # The default handler would turn "=..." and "{=...}" into formulas, and addresses into links.
         sheet.add_write_handler(str, type(sheet).write_string)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
         for number, row in enumerate(pl.DataFrame(columns).iter_rows(), start=1):
+            if number - 1 in starts:
+                begin(f"row {number:,} of {frame.height:,}")
             sheet.write_row(number, 0, row)
+        begin("compressing")
     path.write_bytes(content.getbuffer())
 
 

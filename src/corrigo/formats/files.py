@@ -9,9 +9,16 @@ from pathlib import Path
 
 from corrigo.errors import CorrigoError
 
+MAX_FILE_BYTES = 2 * 10**9
+_LIKE_ASCII = ["hz", "utf-7"]  # no spreadsheet writes these, and plain text such as ~{abcd~} passes for them
+
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise CorrigoError(
+                f"{path} is larger than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into several."
+            )
         return path.read_bytes()
     except OSError as error:
         raise CorrigoError(f"Cannot read {path}: {error.strerror}.") from error
@@ -21,8 +28,8 @@ def read_text(path: Path) -> str:
     import chardet
 
     data = read_bytes(path)
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
-    if encoding is None:
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_LIKE_ASCII)
+    if (encoding := found["encoding"]) is None:
         raise CorrigoError(f"{path} is not a text file.")
     return data.decode(encoding)
 

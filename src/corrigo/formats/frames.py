@@ -52,6 +52,8 @@ def _standard_json(path: Path, documents: Iterable[str]) -> Iterator[str]:
                 f"{path}, line {skipped + error.lineno}: not valid JSON ({error.msg}). "
                 "Write one object on each line, or one array of objects."
             ) from error
+        except RecursionError:
+            raise CorrigoError(f"{path}, line {skipped + 1}: the JSON is nested too deeply.") from None
 
 
 def from_polars(frame: pl.DataFrame) -> pl.DataFrame:
@@ -82,7 +84,7 @@ def _from_objects(name: str, cells: list[Any]) -> pl.Series:
 
 def _flat_table(columns: list[pl.Series]) -> pl.DataFrame:
     flat = [leaf for column in columns for leaf in _leaves(column)]
-    names = column_names(column.name for column in flat)
+    names = column_names([column.name for column in flat])
     return pl.DataFrame([column.alias(name) for column, name in zip(flat, names, strict=True)])
 
 

@@ -2,15 +2,21 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
+from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text, column_key, unused_name
 
 SAMPLE_ROWS = 200
+MAX_COLUMNS = 2000
 _PREAMBLE = re.compile(r"# |sep=")  # a comment, or the line that tells Excel the delimiter
+_DATA = re.compile(r"\S+@\S+\.\w+|(\W*\d){5,}")  # an address, or a date, phone number or postcode
+_TOTAL = re.compile(r"(?i)\|*(grand )?(totals?|sum)[\W\d]*")
+
+_warn = logging.getLogger("corrigo").warning
 
 Row = Sequence[str | None]
 
@@ -44,15 +50,18 @@ def find_header(rows: Sequence[Row]) -> int:
 
 def report_header(path: Path, rows: Sequence[Row], start: int) -> None:
     """Say so wherever the choice of header was a judgement."""
-    warn = logging.getLogger("corrigo").warning
     if titles := sum(extent(row) > 0 for row in rows[:start]):
-        warn("%s: skipped %d title row(s) above the header.", path, titles)
+        _warn("%s: skipped %d title row(s) above the header.", path, titles)
     if extent(rows[start]) == 1 and len(rows) > start + 2 and not extent(rows[start + 1]):
-        warn("%s: took %r as the name of the only column. If it is a title, delete it.", path, rows[start][0])
+        _warn("%s: took %r as the name of the only column. If it is a title, delete it.", path, rows[start][0])
+    if data := [name for name in rows[start] if name and _DATA.fullmatch(name.strip())]:
+        _warn("%s: took %r as a column's name. If the first row is a record, add a header above it.", path, data[0])
 
 
-def column_names(header: Iterable[str | None]) -> list[str]:
+def column_names(header: Row) -> list[str]:
     """Names that are tidy and distinct. A blank one is named after its place, and a repeated one is numbered."""
+    if len(header) > MAX_COLUMNS:
+        raise CorrigoError(f"A table may have {MAX_COLUMNS:,} columns, and this one has {len(header):,}.")
     given = [" ".join((name or "").split()) for name in header]
     reserved = set(map(column_key, given))
     names: dict[str, str] = {}
@@ -63,18 +72,34 @@ def column_names(header: Iterable[str | None]) -> list[str]:
     return list(names.values())
 
 
-def under_header(header: Row, body: pl.DataFrame) -> pl.DataFrame:
+def under_header(path: Path, header: Row, body: pl.DataFrame) -> pl.DataFrame:
     """Name a grid's columns, without its empty rows, its nameless empty columns and any repeats of its header."""
-    blank = pl.DataFrame([_is_blank(column) for column in body])
-    unwanted = blank.select(pl.all_horizontal(pl.all())).to_series()
-    if body.width > 1 and all(dtype == pl.String for dtype in body.dtypes):
-        repeats = [pl.nth(place).fill_null("") == (name or "") for place, name in enumerate(header)]
-        unwanted |= body.select(pl.all_horizontal(repeats)).to_series()
-    kept = [place for place, name in enumerate(header) if extent([name]) or not blank.to_series(place).all()]
-    table = body.filter(~unwanted)[:, kept]
-    table.columns = column_names(header[place] for place in kept)
+    unwanted = _rows_like([None] * body.width, body)
+    if body.width > 1:
+        unwanted.append(_rows_like(header, body))
+    if len(unwanted):
+        body = body.filter(~pl.int_range(pl.len()).is_in(unwanted.implode()))
+    kept = [place for place, name in enumerate(header) if extent([name]) or _is_filled(body.to_series(place))]
+    table = body[:, kept]
+    table.columns = column_names([header[place] for place in kept])
+    if table.width > 1 and table.height and _TOTAL.fullmatch("|".join(_tidy(cell).item() for cell in table[-1:])):
+        _warn("%s: the last row looks like a total, and is read as a record. If it is one, delete it.", path)
     return table
 
 
-def _is_blank(column: pl.Series) -> pl.Series:
-    return as_text(column).str.strip_chars().fill_null("") == ""
+def _rows_like(cells: Row, body: pl.DataFrame) -> pl.Series:
+    """The places of the rows with these cells. The first column rules out nearly all, so the rest cost little."""
+    places = pl.int_range(body.height, eager=True)
+    for cell, column in zip(cells, body, strict=True):
+        places = places.filter(_tidy(column.gather(places)) == (cell or "").strip())
+        if places.is_empty():
+            break
+    return places
+
+
+def _is_filled(column: pl.Series) -> bool:
+    return column.count() > 0 and (_tidy(column) != "").any()
+
+
+def _tidy(column: pl.Series) -> pl.Series:
+    return as_text(column).str.strip_chars().fill_null("")

@@ -44,6 +44,8 @@ def read_table(table: Any, name: str = "The dataframe") -> pl.DataFrame:
     """A path or a dataframe as a table with at least one row. A file of unknown suffix is read as delimited text."""
     table = _path_or_frame(table)
     if isinstance(table, Path):
+        if table.is_file() and not table.stat().st_size:
+            raise CorrigoError(f"{table} is empty.")
         frame, name = _READERS.get(table.suffix.lower(), read_delimited)(table), str(table)
     elif isinstance(table, pl.DataFrame | pl.LazyFrame):
         frame = from_polars(table.lazy().collect())

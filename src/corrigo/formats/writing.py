@@ -40,9 +40,9 @@ def _write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
 
 def _defused(text: pl.Series) -> pl.Series:
     """Put an apostrophe before the cells that a spreadsheet would run."""
-    cell = pl.first()
-    runs = cell.str.contains(_FORMULA) & ~cell.str.contains(_HARMLESS)
-    return text.to_frame().select(pl.when(runs).then("'" + cell).otherwise(cell)).to_series().alias(text.name)
+    suspects = text.str.contains(_FORMULA).arg_true()
+    formulas = suspects.filter(~text.gather(suspects).str.contains(_HARMLESS))
+    return text.clone().scatter(formulas, "'" + text.gather(formulas)) if len(formulas) else text
 
 
 def _write_json_lines(frame: pl.DataFrame, path: Path) -> None:

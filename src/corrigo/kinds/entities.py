@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from corrigo import progress
 from corrigo.entities.model import EntityModel
 from corrigo.entities.records import Records
 from corrigo.entities.settings import Settings
@@ -45,6 +46,7 @@ def resolve(
     settings = records.match_roles(settings)
     keys = pl.DataFrame([records.ids, records.sources, *([] if records.files is None else [records.files])])
     evidence = {"keys": keys, "cells": records.cells}
+    progress.announce_compilation()
     solved = EntityModel.resolve(records, settings)
     return EntityProject._create(path, solved, evidence, settings.as_dict(), inputs, overwrite)
 
