@@ -33,7 +33,7 @@ class Records:
             column = _id_column(name, table, settings)
             part = table if column is None else table[:, [other for other in table.columns if other != column]]
             if not part.width:
-                raise CorrigoError(f"{name} has only ids, so there is nothing to compare.")
+                raise CorrigoError(f"Table {name!r} has only ids, so there is nothing to compare.")
             ids.append(_content_ids(table) if column is None else _given_ids(name, table.get_column(column)))
             parts.append(part)
         cells = _stacked(parts)
@@ -96,7 +96,7 @@ def _id_column(name: str, table: pl.DataFrame, settings: Settings) -> str | None
         return _unclaimed("id", table.columns, settings)
     if _find(settings.id, settings.roles) is not None:
         raise CorrigoError(f"Column {settings.id!r} holds the ids, so it cannot have a role as well.")
-    return _column(settings.id, table.columns, name)
+    return _column(settings.id, table.columns, f"Table {name!r}")
 
 
 _ID_ADVICE = "Name another column with --id, or give this one a role (--role id=ignore) to have ids made for you."
@@ -105,7 +105,7 @@ _ID_ADVICE = "Name another column with --id, or give this one a role (--role id=
 def _given_ids(table: str, column: pl.Series) -> pl.Series:
     ids = as_text(column).str.strip_chars().fill_null("")
     if (blank := ids.index_of("")) is not None:
-        raise CorrigoError(f"{table}: record {blank + 1} has no id in column {column.name!r}. {_ID_ADVICE}")
+        raise CorrigoError(f"Record {blank + 1} of table {table!r} has no id in column {column.name!r}. {_ID_ADVICE}")
     return ids.alias("id")
 
 
@@ -132,7 +132,7 @@ def _unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Seri
         return ids
     qualified = (sources + ":" + ids).zip_with(collides, ids)
     if (second := qualified.is_first_distinct().index_of(False)) is not None:
-        raise CorrigoError(f"{files[second]}: the id {ids[second]!r} appears more than once. {_ID_ADVICE}")
+        raise CorrigoError(f"The id {ids[second]!r} appears more than once in table {files[second]!r}. {_ID_ADVICE}")
     return qualified
 
 
