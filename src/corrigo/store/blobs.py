@@ -56,4 +56,7 @@ def _encode(key: str, part: Any) -> tuple[str, memoryview]:
 def _decode(name: str, file: BytesIO) -> tuple[str, Any]:
     key, _, suffix = name.rpartition(".")
     file.seek(0)
-    return key, pl.read_parquet(file) if suffix == "parquet" else np.load(file, allow_pickle=False)
+    try:
+        return key, pl.read_parquet(file) if suffix == "parquet" else np.load(file, allow_pickle=False)
+    except (ValueError, pl.exceptions.PolarsError) as error:
+        raise sqlite3.DatabaseError(f"{name} cannot be read") from error

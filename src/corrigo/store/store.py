@@ -111,7 +111,10 @@ class Store:
             raise CorrigoError(f"{self.path or 'The project'} {_diagnosis(error)}.") from error
 
     def fact(self, name: str) -> Any:
-        return json.loads(self._connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()[0])
+        row = self._connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        if row is None:
+            raise sqlite3.DatabaseError(f"its {name} is missing")
+        return json.loads(row[0])
 
     def _set_fact(self, name: str, value: Any) -> None:
         self._connection.execute(

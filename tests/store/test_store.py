@@ -1,0 +1,182 @@
+import io
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import polars as pl
+import pytest
+import xxhash
+
+import corrigo
+from corrigo import CorrigoError
+from corrigo.store import Store, blobs, schema
+from corrigo.store import store as store_module
+
+TABLE = pl.DataFrame({"name": ["Zoë", None], "tags": [["a"], []]})
+
+
+def create(path, overwrite=False, **beliefs):
+    return closing(Store.create(path, {"kind": "toy"}, {"cells": TABLE}, beliefs, overwrite))
+
+
+def sql(path, statement, *parameters):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(statement, parameters).fetchall()
+
+
+@pytest.fixture
+def path(tmp_path):
+    """A project with one entry, under a name that a URI must escape."""
+    path = tmp_path / "my #1 é%20?.corrigo"
+    with create(path, labels=np.arange(3)) as store, store.writing():
+        store.append("separate", (("a",), ("b", np.int64(2))), user="ana")
+    return path
+
+
+def entries(path):
+    with closing(Store.open(path)) as store, store.reading():
+        return store.entries_after(0)
+
+
+def test_everything_saved_comes_back(path):
+    with closing(Store.open(path)) as store, store.reading():
+        assert store.fact("kind") == "toy"
+        assert store.evidence()["cells"].equals(TABLE)
+        assert store.beliefs()["labels"].tolist() == [0, 1, 2]
+    (entry,) = entries(path)
+    assert (entry.subject, entry.user, entry.binding) == ((("a",), ("b", 2)), "ana", False)
+    assert [file.name for file in path.parent.iterdir()] == [path.name]
+
+
+def test_new_beliefs_leave_no_chunk_of_the_old(monkeypatch):
+    monkeypatch.setattr(blobs, "CHUNK_BYTES", 100)
+    with create(None, kept=np.arange(500), dropped=np.ones(2)) as store, store.writing():
+        assert store.beliefs()["kept"].tolist() == list(range(500))
+        store.save_beliefs({"kept": np.arange(50)}, position=4)
+        assert {name: array.tolist() for name, array in store.beliefs().items()} == {"kept": list(range(50))}
+        assert store.snapshot().position == 4
+
+
+def test_a_pickle_is_never_written_and_a_failure_leaves_no_file(tmp_path):
+    with pytest.raises(ValueError, match="allow_pickle"):
+        create(tmp_path / "new.corrigo", labels=np.array([{}]))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pickle_is_never_read(path):
+    file = io.BytesIO()
+    np.save(file, np.array([{}]), allow_pickle=True)
+    content = file.getvalue()
+    digest = xxhash.xxh3_64_hexdigest(content)
+    sql(path, "UPDATE chunks SET data = ?, digest = ? WHERE section = 'beliefs'", content, digest)
+    with closing(Store.open(path)) as store, pytest.raises(CorrigoError, match="is damaged"), store.reading():
+        store.beliefs()
+
+
+def test_a_changed_chunk_is_noticed(path):
+    sql(path, "UPDATE chunks SET data = zeroblob(length(data)) WHERE section = 'evidence'")
+    with closing(Store.open(path)) as store, pytest.raises(CorrigoError, match="checksum"), store.reading():
+        store.evidence()
+
+
+def test_a_project_is_replaced_only_when_told_to(path):
+    with pytest.raises(CorrigoError, match="already exists"):
+        create(path)
+    assert len(entries(path)) == 1
+    with create(path, overwrite=True):
+        assert not entries(path)
+
+
+def test_a_failed_replacement_keeps_the_old_project(path):
+    with pytest.raises(ValueError, match="allow_pickle"):
+        create(path, overwrite=True, labels=np.array([{}]))
+    assert len(entries(path)) == 1
+
+
+def test_another_file_is_never_replaced(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(CorrigoError, match="not a Corrigo project"):
+        create(tmp_path / "notes", overwrite=True)
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_feedback_to_a_replaced_project_is_refused_rather_than_lost(path):
+    with closing(Store.open(path)) as old, create(path, overwrite=True):  # noqa: SIM117
+        with pytest.raises(CorrigoError, match="moved or replaced"), old.writing():
+            old.append("link", ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.write_text("id,name\n1,Ann\n"), "not a Corrigo project"),
+        (lambda path: path.write_text(""), "not a Corrigo project"),
+        (lambda path: sql(path, "PRAGMA application_id = 0"), "not a Corrigo project"),
+        (lambda path: sql(path, "PRAGMA user_version = 99"), "has format 99"),
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
+        (lambda path: sql(path, "DELETE FROM facts"), "is damaged"),
+        (lambda path: None, "kind 'toy', which this Corrigo does not know"),
+    ],
+)
+def test_a_file_that_cannot_be_opened_is_named_and_left_untouched(path, spoil, message):
+    spoil(path)
+    before = path.read_bytes()
+    with pytest.raises(CorrigoError, match=message):
+        corrigo.open(path)
+    assert path.read_bytes() == before
+
+
+def test_opening_a_missing_project_creates_nothing(tmp_path):
+    with pytest.raises(CorrigoError, match="No such file"):
+        Store.open(tmp_path / "absent.corrigo")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_older_project_gets_each_missing_step_once(path, monkeypatch):
+    steps = [*schema.MIGRATIONS, lambda connection: connection.execute("ALTER TABLE log ADD COLUMN note TEXT")]
+    monkeypatch.setattr(schema, "MIGRATIONS", steps)
+    assert len(entries(path)) == len(entries(path)) == 1
+    assert sql(path, "PRAGMA user_version") == [(len(steps),)]
+    assert sql(path, "SELECT note FROM log") == [(None,)]
+
+
+def test_a_failed_migration_changes_nothing(path, monkeypatch):
+    steps = [lambda connection: connection.execute("DROP TABLE log")] * 2
+    with monkeypatch.context() as patch, pytest.raises(CorrigoError):
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS + steps)
+        Store.open(path)
+    assert len(entries(path)) == 1
+
+
+def test_a_process_that_dies_while_writing_leaves_the_last_good_state(path):
+    script = """if True:
+        import os, pathlib, sys, numpy
+        from corrigo.store import Store
+        store = Store.open(pathlib.Path(sys.argv[1]))
+        with store.writing():
+            store.append("link", ("a", "b"))
+            store.save_beliefs({"labels": numpy.arange(1_000_000)}, 2)  # more than SQLite holds back in memory
+            os._exit(9)
+    """
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
+    assert path.stat().st_size > 1_000_000
+    with closing(Store.open(path)) as store, store.reading():
+        assert (len(store.entries_after(0)), len(store.beliefs()["labels"])) == (1, 3)
+
+
+def test_a_second_writer_is_told_of_the_lock(path, monkeypatch):
+    monkeypatch.setattr(store_module, "LOCK_TIMEOUT_SECONDS", 0.01)
+    with closing(Store.open(path)) as first, closing(Store.open(path)) as second:  # noqa: SIM117
+        with first.writing(), pytest.raises(CorrigoError, match="locked by another program"), second.writing():
+            pass
+
+
+def test_question_ids_are_stable_and_grow_apart_on_a_collision(monkeypatch):
+    monkeypatch.setattr(store_module, "QUESTION_ID_DIGITS", 1)
+    subjects = [("a", number) for number in range(40)]
+    with create(None) as store, store.writing():
+        ids = list(map(store.question_id, subjects))
+        assert list(map(store.question_id, subjects)) == ids
+        assert list(map(store.question_subject, ids)) == subjects
