@@ -1,0 +1,182 @@
+"""What every kind of project does, shown on a model so simple that its state can be read off."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+import pytest
+
+from corrigo import CorrigoError, Project
+from corrigo import project as project_module
+from corrigo.formats import write_table
+from corrigo.model import Candidate
+from corrigo.store import Store
+
+COINS = 30
+
+
+class Coins:
+    """Believes the latest answer about each coin, and counts its refits."""
+
+    def __init__(self, sides, refits):
+        self.sides, self.refits, self.updates = sides, refits, 0
+
+    def candidates(self):
+        return (Candidate((coin,), {0: 0.5, 1: 0.5}, 1.0) for coin in range(COINS) if self.sides[coin] < 0)
+
+    def options(self, subject):
+        return (0, 1)
+
+    def update(self, live, changed):
+        self.updates += 1
+        for entry in changed:
+            self.sides[entry.subject] = {other.subject: other.value for other in live}.get(entry.subject, -1)
+
+    def refit_interval(self):
+        return 10
+
+    def refit(self, live):
+        self.refits += 1
+
+    def conflicts(self):
+        return []
+
+    def beliefs(self):
+        return {"sides": self.sides, "refits": np.array(self.refits)}
+
+    def summary(self):
+        return {"refits": self.refits, "updates": self.updates}
+
+    def result(self):
+        return pl.DataFrame({"side": self.sides.tolist()})
+
+    def export(self, path):
+        write_table(self.result(), path)
+
+
+class CoinProject(Project):
+    kind = "coins"
+
+    def _restore(self, evidence, settings, beliefs, live):
+        return Coins(beliefs["sides"], int(beliefs["refits"]))
+
+
+@pytest.fixture
+def project(tmp_path):
+    model, inputs = Coins(np.full(COINS, -1), 0), [tmp_path / "input.csv"]
+    with CoinProject._create(tmp_path / "project.csv", model, {}, {}, inputs, overwrite=False) as project:
+        yield project
+
+
+@pytest.fixture
+def other(project):
+    """The same project, as another process would have it."""
+    with CoinProject(Store.open(project.path)) as other:
+        yield other
+
+
+def answer(project, count, user=None):
+    return [project.answer(question.id, 1, user=user) for question in project.ask(count, user=user)]
+
+
+def answered(project):
+    return (project.result()["side"] >= 0).arg_true().to_list()
+
+
+def test_an_answer_takes_effect_at_once_and_for_every_process(project, other):
+    assert answered(other) == []
+    project.answer(other.ask(1)[0].id, "1")
+    assert answered(project) == answered(other) == [0]
+    (entry,) = other.feedback()
+    assert (entry.subject, entry.value, entry.user, entry.binding) == ((0,), 1, None, True)
+
+
+def test_only_the_owners_feedback_binds(project):
+    answer(project, 1, user="ana")
+    assert [(entry.user, entry.binding) for entry in project.feedback()] == [("ana", False)]
+
+
+def test_a_skip_hides_a_question_from_one_user_until_undone(project):
+    (question,) = project.ask(1, user="ana")
+    skip = project.skip(question.id, user="ana")
+    assert question not in project.ask(COINS, user="ana")
+    assert project.ask(1) == [question]
+    project.undo(skip)
+    assert project.ask(1, user="ana") == [question]
+
+
+def test_undo_takes_back_one_entry_or_all_of_a_users(project, other):
+    first, _ = answer(project, 2)
+    answer(project, 2, user="ana")
+    project.undo(first)
+    assert answered(project) == [1, 2, 3]
+    project.undo(user="ana")
+    assert answered(project) == answered(other) == [1]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda project, _: project.answer("q0", 1), "no question 'q0'"),
+        (lambda project, question: project.answer(question, "edge"), "Choose from 0, 1"),
+        (lambda project, question: project.answer(question, 1, user=""), "not a user's name"),
+        (lambda project, _: project.skip("q0"), "no question"),
+        (lambda project, _: project.undo(), "Say what to undo"),
+        (lambda project, _: project.undo(99), "no feedback 99"),
+        (lambda project, _: project.undo(1, user="ana"), "no feedback 1 from ana"),
+        (lambda project, _: project.ask(strategy="best"), "Unknown strategy"),
+        (lambda project, _: project.ask(-1), "Cannot ask"),
+        (lambda project, _: project.link(["a", "b"]), "no records to link"),
+        (lambda project, _: project.export(project.path), "it is the project"),
+        (lambda project, _: project.export(project.path.with_name("input.csv")), "it is an input"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(project, mistake, message):
+    answer(project, 1)
+    before = project.status()
+    with pytest.raises(CorrigoError, match=message):
+        mistake(project, project.ask(1)[0].id)
+    assert project.status() == before
+
+
+def test_an_entry_that_the_model_fails_on_is_not_kept(project, monkeypatch):
+    def interrupted(model, live, changed):
+        model.sides[:] = 0
+        raise KeyboardInterrupt
+
+    answer(project, 1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Coins, "update", interrupted)
+        answer(project, 1)
+    assert (answered(project), len(project.feedback())) == ([0], 1)
+
+
+def test_a_refit_happens_between_batches_and_only_in_one_process(project, other):
+    answer(project, 12)
+    assert project.status()["refits"] == 0
+    project.ask()
+    other.ask()
+    assert project.status()["refits"] == other.status()["refits"] == 1
+
+
+def test_an_answer_given_during_a_refit_survives_it(project, other, monkeypatch):
+    questions = project.ask(11)
+    for question in questions[:10]:
+        project.answer(question.id, 1)
+    monkeypatch.setattr(Coins, "refit", lambda model, live: other.answer(questions[10].id, 1))
+    project.ask()
+    assert answered(project) == answered(other) == list(range(11))
+
+
+def test_opening_replays_only_what_follows_the_snapshot(project, other, monkeypatch):
+    monkeypatch.setattr(project_module, "SNAPSHOT_INTERVAL", 5)
+    answer(project, 7)
+    assert (answered(other), other.status()["updates"]) == (list(range(7)), 2)
+
+
+def test_writers_at_once_lose_nothing(project, other):
+    questions = project.ask(COINS)
+    with ThreadPoolExecutor(4) as pool:
+        ids = set(pool.map(lambda writer, question: writer.answer(question.id, 1), [project, other] * COINS, questions))
+    assert len(ids) == COINS
+    assert answered(project) == answered(other) == list(range(COINS))
