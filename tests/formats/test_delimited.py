@@ -90,6 +90,10 @@ def test_a_column_that_is_mostly_blank_is_kept(read):
     assert read("name,city,zip\nA,,\nB,,\nC,,\nD,,\nE,York,1\n").shape == (5, 3)
 
 
+def test_no_name_is_left_that_polars_would_take_for_a_pattern(read):
+    assert read("*,^a$,a*\n1,2,3\n").columns == ["*_", "^a$_", "a*"]
+
+
 def test_blank_and_repeated_names_are_made_distinct(read):
     assert read("name,Name,,name_2\na,b,c,d\n").columns == ["name", "Name_3", "column_3", "name_2"]
 
@@ -121,6 +125,7 @@ def test_a_clean_file_gets_no_warning(read, caplog):
         ("id,name\n", "has no records"),
         ('id,name\n1,"A\nB"\n2,Lee,Ann\n3,Bo\n4,Cy\n', "line 4: expected 2 fields, found 3"),
         ('id,name\n1,Bo\n2,"Ann\n3,Cy\n', "line 3: a quoted cell is not closed"),
+        ("name\nZoë Müller\nJosé".encode()[:-1], "not valid utf-8 at byte 21"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not a text file"),
         (("x," * 2001 + "\n") * 2, "may have 2,000 columns"),
     ],

@@ -127,10 +127,9 @@ def _content_ids(table: pl.DataFrame) -> pl.Series:
 
 
 def _unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Series:
-    collides = ids.is_duplicated()
-    if not collides.any():
+    if ids.n_unique() == len(ids):
         return ids
-    qualified = (sources + ":" + ids).zip_with(collides, ids)
+    qualified = (sources + ":" + ids).zip_with(ids.is_duplicated(), ids)
     if (second := qualified.is_first_distinct().index_of(False)) is not None:
         raise CorrigoError(f"The id {ids[second]!r} appears more than once in table {files[second]!r}. {_ID_ADVICE}")
     return qualified

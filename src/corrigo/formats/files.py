@@ -31,7 +31,10 @@ def read_text(path: Path) -> str:
     found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_LIKE_ASCII)
     if (encoding := found["encoding"]) is None:
         raise CorrigoError(f"{path} is not a text file.")
-    return data.decode(encoding)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise CorrigoError(f"{path} is not valid {encoding} at byte {error.start:,}. Was it cut short?") from error
 
 
 def check_writable(path: Path) -> None:

@@ -14,6 +14,7 @@ SAMPLE_ROWS = 200
 MAX_COLUMNS = 2000
 _PREAMBLE = re.compile(r"# |sep=")  # a comment, or the line that tells Excel the delimiter
 _DATA = re.compile(r"\S+@\S+\.\w+|(\W*\d){5,}")  # an address, or a date, phone number or postcode
+_PATTERN = re.compile(r"\A(\*|\^.*\$)\Z")  # names that Polars would read as a choice of columns
 _TOTAL = re.compile(r"(?i)\|*(grand )?(totals?|sum)[\W\d]*")
 
 _warn = logging.getLogger("corrigo").warning
@@ -62,7 +63,7 @@ def column_names(header: Row) -> list[str]:
     """Names that are tidy and distinct. A blank one is named after its place, and a repeated one is numbered."""
     if len(header) > MAX_COLUMNS:
         raise CorrigoError(f"A table may have {MAX_COLUMNS:,} columns, and this one has {len(header):,}.")
-    given = [" ".join((name or "").split()) for name in header]
+    given = [_PATTERN.sub(r"\g<0>_", " ".join((name or "").split())) for name in header]
     reserved = set(map(column_key, given))
     names: dict[str, str] = {}
     for place, name in enumerate(given, start=1):
