@@ -5,15 +5,24 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Within a kernel this turns a literal into a variable. To a type checker the result is a plain integer.
+int64 = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels release the GIL, so plain threads run them on all cores."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing. It counts no references, so it compiles and runs faster."""
+    options = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
 
 
 def subroutine(function: Function) -> Function:
@@ -24,6 +33,11 @@ def subroutine(function: Function) -> Function:
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(Function, numba.njit(**options)(function))
+
+
+def plain(array: Array, dtype: DTypeLike) -> Array:
+    """Contiguous, writable and of this type. Any other array would make a kernel compile a second version."""
+    return np.require(array, dtype, "CW")
 
 
 def random_state(seed: int) -> Array:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from corrigo.kernels import Array, kernel
+from corrigo.kernels import Array, lean_kernel, subroutine
 
 WORD_BITS = 64
 
 
-@kernel
+@lean_kernel
 def edit_distance(letters: Array, a_start: int, a_end: int, b_start: int, b_end: int) -> int:
     """Insertions, deletions, substitutions and swaps of neighbours between two slices, by Hyyrö's bit vectors.
 
@@ -41,3 +41,11 @@ def edit_distance(letters: Array, a_start: int, a_end: int, b_start: int, b_end:
         rises, falls = down | ~(diagonal | up), up & diagonal
         equal_before = equal
     return distance
+
+
+@subroutine
+def spelling_similarity(letters: Array, a_start: int, a_end: int, b_start: int, b_end: int) -> float:
+    """From 1 for equal slices to 0 where seven letters in ten differ, as they do between unrelated words."""
+    longer = max(a_end - a_start, b_end - b_start)
+    alike = 1 - edit_distance(letters, a_start, a_end, b_start, b_end) / (0.7 * longer)
+    return max(alike, 0.0) * (0.8 + 0.2 * alike)

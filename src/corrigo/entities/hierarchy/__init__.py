@@ -13,7 +13,7 @@ from corrigo.entities.hierarchy.model import (
     reference_weights,
 )
 from corrigo.entities.hierarchy.parents import nested_forest, roots
-from corrigo.entities.hierarchy.sampler import Sample, Sampler, sample, score
+from corrigo.entities.hierarchy.sampler import Sample, Sampler, sample, score, tree_scores
 
 __all__ = [
     "REFERENCE_FIELDS",
@@ -32,4 +32,5 @@ __all__ = [
     "roots",
     "sample",
     "score",
+    "tree_scores",
 ]

@@ -19,6 +19,7 @@ PAPER_TEMPERATURE = 0.001
 # Each is the other's reverse, so the two must be equally likely.
 COLLAPSE_OR_GROUP_CHANCE = 0.05
 NO_FOREST = np.empty(0, np.int64)
+NO_CANOPIES = Canopies(np.zeros(1, np.int64), np.empty(0, np.int64))
 
 
 class Sample(NamedTuple):
@@ -63,7 +64,14 @@ def sample(
 
 def score(model: Model, parents: Array) -> float:
     """The log-score of a forest, worked out from scratch."""
-    return Sampler(model, Canopies(np.zeros(1, np.int64), np.empty(0, np.int64)), parents).score
+    return Sampler(model, NO_CANOPIES, parents).score
+
+
+def tree_scores(model: Model, parents: Array) -> Array:
+    """For each mention, the log-score of its tree, without links and sources."""
+    above = roots(parents)
+    own = Sampler(model, NO_CANOPIES, parents)._world.nodes["score"][: len(parents)]
+    return np.bincount(above, own)[above[: model.mentions]]
 
 
 @kernel

@@ -1,0 +1,66 @@
+"""Which pairs of records are worth comparing. With no blocking rules, records meet through the tokens they share."""
+
+import numpy as np
+
+from corrigo.entities.bags import Bags, Rarity, cell_norms, summed_bags
+from corrigo.entities.groups import PAIRS_PER_RECORD, Groups, Pairs
+from corrigo.entities.linkage import Linkage, agglomerate
+from corrigo.entities.search import nearest
+from corrigo.entities.settings import Role
+from corrigo.entities.table import Table
+from corrigo.entities.tokens import GRAMS, WORDS
+from corrigo.kernels import Array
+
+NAME_SHARE = 0.4
+ROUGH = Linkage(0.4, 0.4)
+ROUGH_LEVELS = 3
+GROUP_NEIGHBOURS = 6
+PAIR_BUDGET, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 500_000, 8, 16
+# Trigrams find misspelt words. A large table with many words in a row does without: another word will be right.
+MOST_TRIGRAMS = 3_000_000
+FEW_WORDS = 6
+
+
+def neighbours(table: Table, groups: Groups, rarity: Rarity, count: int) -> tuple[Pairs, Array]:
+    """Each group's nearest groups, with the mean cosine between their records. Names weigh a fixed share."""
+    return nearest(_mean_bags(table, groups, rarity), count)
+
+
+def first_guess(table: Table) -> tuple[Pairs, Groups]:
+    """Each record's neighbours, and groups that err towards merging, so that a large entity's values count once.
+
+    A record's neighbours in a large entity are all its near copies, so the search is repeated between groups.
+    """
+    alone = Groups(np.arange(len(table), dtype=np.int32))
+    count = int(np.clip(PAIR_BUDGET // len(table), FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
+    near, cosines = neighbours(table, alone, Rarity.of(table, alone), count)
+    groups = Groups(agglomerate(len(table), near, cosines, ROUGH))
+    for _ in range(ROUGH_LEVELS):
+        if groups.sizes.max() < 2 * GROUP_NEIGHBOURS:
+            break
+        pairs, cosines = neighbours(table, groups, Rarity.of(table, groups), GROUP_NEIGHBOURS)
+        before = len(groups)
+        groups = Groups(agglomerate(len(groups), pairs, cosines, ROUGH, groups.sizes)[groups.labels])
+        if len(groups) > 0.97 * before:
+            break
+    return near, groups
+
+
+def pairs_within(groups: Groups, random: np.random.Generator) -> Pairs:
+    """Pairs that test each group's cohesion without favouring near copies."""
+    others = groups.sizes[groups.labels] - 1
+    records = np.repeat(np.arange(len(others), dtype=np.int32), np.minimum(others, PAIRS_PER_RECORD))
+    return groups.pairs_within(records, random)
+
+
+def _mean_bags(table: Table, groups: Groups, rarity: Rarity) -> Bags:
+    spans, uses = table.values.spans, np.bincount(table.cells.ravel() + 1)[1:]
+    words, grams = (spans[:-1, GRAMS] - spans[:-1, WORDS]) @ uses, (spans[1:, WORDS] - spans[:-1, GRAMS]) @ uses
+    with_grams = bool(grams <= MOST_TRIGRAMS or words < FEW_WORDS * len(table))
+    names = table.having(Role.NAME)
+    parts = np.stack([names, ~names]).astype(np.float32)
+    squares = cell_norms(table, rarity, with_grams) @ parts.T
+    shares = np.array([NAME_SHARE, 1 - NAME_SHARE], np.float32) * (squares > 0)
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+    scales = np.sqrt(shares / np.maximum(squares, 1e-9)) / groups.sizes[groups.labels, None].astype(np.float32)
+    return summed_bags(table, groups, rarity, scales @ parts, with_grams)

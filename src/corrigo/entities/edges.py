@@ -1,0 +1,83 @@
+"""Pairs of records with the chance that each is a match, and what they say about groups."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from corrigo.entities.groups import PAIRS_PER_RECORD, Groups, Pairs, distinct, numbered
+from corrigo.entities.linkage import Linkage, agglomerate
+from corrigo.kernels import Array
+
+ENTITY_LINKAGE = Linkage(0.6, 0.25)
+TIGHT_LINKAGE = Linkage(0.9, 0.9, 1.0)
+# A chance of exactly 0 or 1 is reserved for what binding feedback has settled.
+LEAST_DOUBT = 1e-6
+LEAST_HOPE = 0.002
+
+
+class Contacts(NamedTuple):
+    """The pairs of groups that some edges join."""
+
+    groups: Pairs
+    of_edge: Array
+    chances: Array  # the mean that linkage judges them by
+
+
+class Edges(NamedTuple):
+    pairs: Pairs
+    chances: Array
+
+    def take(self, chosen: Array) -> "Edges":
+        return Edges(self.pairs.take(chosen), self.chances[chosen])
+
+    def local(self, records: Array) -> "Edges":
+        """With each record numbered by its place among these, which are sorted."""
+        return Edges(Pairs(*(np.searchsorted(records, side) for side in self.pairs)), self.chances)
+
+    def contacts(self, labels: Array, sizes: Array) -> Contacts:
+        keys, of_edge = numbered(self.pairs.through(labels).keys())
+        groups = Pairs.of_keys(keys)
+        small, large = np.sort(groups.through(sizes), axis=0)
+        judged = np.maximum(np.bincount(of_edge, minlength=len(keys)), small * np.minimum(large, PAIRS_PER_RECORD))
+        return Contacts(groups, of_edge, np.bincount(of_edge, self.chances, len(keys)) / judged)
+
+    def without_hopeless(self, labels: Array) -> "Edges":
+        """Drop the edges between two entities if none of them could be a match."""
+        keep = self.pairs.agree(labels)
+        keys = self.pairs.through(labels).keys()[~keep]
+        keep[~keep] = np.isin(keys, keys[self.chances[~keep] > LEAST_HOPE])
+        return self.take(keep)
+
+    def tight_groups(self, labels: Array) -> Array:
+        """Sub-entities whose records are all but surely the same."""
+        within = self.take(self.pairs.agree(labels))
+        return agglomerate(len(labels), within.pairs, within.chances, TIGHT_LINKAGE)
+
+    def support(self, labels: Array) -> Array:
+        """Each record's mean chance with the others of its group, or 1 if it is alone."""
+        within = self.take(self.pairs.agree(labels))
+        ends = np.concatenate(within.pairs)
+        counts = np.bincount(ends, minlength=len(labels))
+        totals = np.bincount(ends, np.tile(within.chances, 2), len(labels))
+        return np.where(counts > 0, totals / np.maximum(counts, 1), 1.0)
+
+
+class Incidence:
+    """Finds the edges of a few records without reading the rest."""
+
+    def __init__(self, pairs: Pairs, records: int) -> None:
+        self._pairs, self._records = pairs, records
+
+    @cached_property
+    def _ends(self) -> Groups:
+        return Groups(np.concatenate(self._pairs), self._records)
+
+    def touching(self, records: Array) -> Array:
+        return distinct(self._ends.members_of(records) % max(len(self._pairs.left), 1))
+
+    def inside(self, records: Array) -> Array:
+        """The edges with both ends among these records."""
+        edges = np.sort(self._ends.members_of(records) % max(len(self._pairs.left), 1))
+        twice: Array = edges[1:][edges[1:] == edges[:-1]]
+        return twice

@@ -1,0 +1,133 @@
+"""What each column's agreement or disagreement is worth, learned from a provisional partition.
+
+The weight of a comparison is log(m / u): how much more often its level of similarity occurs within entities than
+between them. An agreement is worth no more than the rarity of the value, and columns that say the same thing share it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from corrigo.entities.compare import EXACT, Comparer, Comparisons, similarity
+from corrigo.entities.groups import Groups, Pairs, distinct
+from corrigo.entities.settings import Role
+from corrigo.entities.table import BLANK, Table
+from corrigo.kernels import Array
+
+# Level 0 is a blank, levels 1 to 5 are the fifths of similarity, and level 6 is exact.
+LEVELS = 7
+LEVEL_OF_CODE = np.concatenate([[0], 1 + np.minimum(5 * similarity(np.arange(1, EXACT)), 4), [6]]).astype(np.uint8)
+SAMPLE_PAIRS = 30_000
+
+# Imagined pairs at levels 1 to 6, which decide alone in a table too small or too clean to learn from.
+MATCHES_PRIOR = 30 * np.array([0.12, 0.06, 0.06, 0.08, 0.13, 0.55])
+IDENTITY_PRIOR = 30 * np.array([0.03, 0.02, 0.04, 0.08, 0.18, 0.65])
+STRANGERS_PRIOR = np.array([3, 1, 0.3, 0.1, 0.1, 0.1])
+# An entity's records seldom differ wholly in name or birth date. Any excess is put down to relatives.
+MOST_IDENTITY_CONFLICTS = 0.12
+# The number of other entities expected to have a value that was seen in only one.
+UNSEEN_HOLDERS = 0.1
+LEAST_CORRELATION = 0.15
+
+
+@dataclass(frozen=True)
+class FieldWeights:
+    matches: Array  # [column, level]: m
+    chance: Array  # [column, level]: u / m, for values of no particular rarity
+    holders: Array  # [record, column]: how many entities have the record's value
+    unseen: Array  # for each column, as UNSEEN_HOLDERS
+    entities: Array  # for each column, how many have a value in it
+    overlap: Array  # [column, column]: the correlation of their agreements between strangers
+    identity: Array  # for each column, whether it is a name or a date that stays the same within entities
+    labels: Array
+
+    @classmethod
+    def learn(cls, table: Table, compare: Comparer, groups: Groups, random: np.random.Generator) -> Self:
+        within, between = _sample_pairs(groups, random)
+        matches = _level_counts(levels(compare(within)))
+        agreeing = (matches[:, 3:].sum(axis=1) + 1) / (matches.sum(axis=1) + 2)
+        identity = table.having(Role.NAME) | (table.having(Role.DATE) & (agreeing >= 0.5))
+        # A record can stand for no more than one independent pair.
+        matches *= min(1, (len(table) - len(groups)) / max(len(within.left), 1))
+        matches = _shares(matches + np.where(identity[:, None], IDENTITY_PRIOR, MATCHES_PRIOR))
+        matches[identity, 0] = np.minimum(matches[identity, 0], MOST_IDENTITY_CONFLICTS)
+
+        stranger_levels = levels(compare(between))
+        strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
+        # Less alike is never better evidence.
+        chance = np.maximum.accumulate((strangers / matches)[:, ::-1], axis=1)[:, ::-1]
+        chance, matches = (np.insert(values, 0, 1, axis=1).astype(np.float32) for values in (chance, matches))
+
+        holders, entities = _holders(table, groups)
+        unseen = np.minimum(UNSEEN_HOLDERS, strangers[:, -1] * entities).astype(np.float32)
+        agreements = np.maximum(-np.log(_at(chance, stranger_levels)), 0)
+        return cls(matches, chance, holders, unseen, entities, _overlap(agreements), identity, groups.labels)
+
+    def __call__(self, compared: Comparisons) -> Array:
+        """[pair, column]: the log-odds that each comparison adds."""
+        level, (left, right) = levels(compared), compared.pairs
+        exact = level == LEVELS - 1
+        others = np.maximum(self.holders[left], self.holders[right]) - 1
+        others -= exact & ~compared.pairs.agree(self.labels)[:, None]
+        frequency = (np.maximum(others, 0) + self.unseen) / self.entities
+        chance = _at(self.chance, level)
+        chance += frequency * np.maximum(1 - chance, 0)
+        weights = -np.log(np.where(exact, frequency / self.matches[:, -1], chance))
+        if np.count_nonzero(self.overlap) == len(self.overlap):
+            return weights
+        plus, minus = np.maximum(weights, 0), np.maximum(-weights, 0)
+        weights: Array = plus**2 / (plus @ self.overlap + 1e-9) - minus**2 / (minus @ self.overlap + 1e-9)
+        return weights
+
+    def match_chance(self, level: Array) -> Array:
+        return _at(self.matches, level)
+
+
+def levels(compared: Comparisons) -> Array:
+    return LEVEL_OF_CODE.take(compared.columns)
+
+
+def _at(by_level: Array, level: Array) -> Array:
+    return by_level.take(level + LEVELS * np.arange(len(by_level)))
+
+
+def _sample_pairs(groups: Groups, random: np.random.Generator) -> tuple[Pairs, Pairs]:
+    """Pairs within entities, drawn evenly over records, and pairs between entities, drawn evenly over entities."""
+    accompanied = np.flatnonzero(groups.sizes[groups.labels] > 1)
+    records = np.sort(random.choice(accompanied, min(4 * len(accompanied), SAMPLE_PAIRS // 2)))
+    count = min(len(groups) * (len(groups) - 1) // 2, SAMPLE_PAIRS)
+    ours = np.sort(random.integers(len(groups), size=count))
+    theirs = (ours + random.integers(1, max(len(groups), 2), size=count)) % len(groups)
+    return groups.pairs_within(records, random), Pairs(groups.draw(ours, random), groups.draw(theirs, random))
+
+
+def _level_counts(level: Array) -> Array:
+    """[column, level], without the blanks."""
+    return np.array([np.bincount(column, minlength=LEVELS)[1:] for column in level.T], float)
+
+
+def _shares(counts: Array) -> Array:
+    shares: Array = counts / counts.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _holders(table: Table, groups: Groups) -> tuple[Array, Array]:
+    holders, entities = np.zeros(table.cells.shape, np.float32), np.ones(len(table.columns), np.float32)
+    for place, column in enumerate(table.columns):
+        values = table.cells[:, place]
+        filled = values != BLANK
+        held = Pairs.of_keys(distinct(groups.labels[filled].astype(np.int64) << 32 | values[filled] - column.first))
+        holders[filled, place] = np.bincount(held.right)[values[filled] - column.first]
+        entities[place] += 1 + np.count_nonzero(np.diff(held.left))
+    return holders, entities
+
+
+def _overlap(agreements: Array) -> Array:
+    centred = agreements - agreements.sum(axis=0) / max(len(agreements), 1)
+    covariance = centred.T @ centred
+    spread = np.sqrt(np.diag(covariance)) + 1e-9
+    correlation: Array = covariance / spread / spread[:, None]
+    correlation[correlation < LEAST_CORRELATION] = 0
+    np.fill_diagonal(correlation, 1)
+    return correlation.astype(np.float32)

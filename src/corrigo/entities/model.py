@@ -1,0 +1,136 @@
+"""Beliefs about entities, as a project uses them."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from corrigo import progress
+from corrigo.entities.confidence import confidence
+from corrigo.entities.doubts import Doubts
+from corrigo.entities.evidence import Evidence
+from corrigo.entities.records import Records, result_table
+from corrigo.entities.regions import Regions
+from corrigo.entities.scores import Scores
+from corrigo.entities.settings import Role, Settings
+from corrigo.entities.solution import Solution, score_pairs, solve
+from corrigo.entities.statements import Constraints, Statement
+from corrigo.errors import CorrigoError
+from corrigo.formats import write_table
+from corrigo.kernels import Array
+from corrigo.model import Candidate, Feedback, Subject
+
+OPTIONS = ("same", "different")
+# A refit reads every pair, so a larger table waits for more answers.
+FEWEST_ANSWERS_PER_REFIT, RECORDS_PER_ANSWER = 10, 2500
+
+
+class EntityModel:
+    def __init__(
+        self, evidence: Evidence, regions: Regions, live: Sequence[Feedback], scores: Scores | None = None
+    ) -> None:
+        self._evidence, self._regions, self._scores, self._live = evidence, regions, scores, live
+        self._statements: dict[int, Statement] = {}
+        self._doubts: Doubts | None = None
+
+    @classmethod
+    def resolve(cls, records: Records, settings: Settings) -> Self:
+        with progress.stages("Resolving", 4) as advance:
+            advance("reading the columns")
+            evidence = Evidence.with_inferred_roles(records, settings)
+            scores = score_pairs(evidence, advance)
+            advance("forming entities")
+            return cls(evidence, Regions(evidence, solve(evidence, scores, [])), [], scores)
+
+    @classmethod
+    def restore(
+        cls, records: Records, settings: Settings, beliefs: Mapping[str, Array], live: Sequence[Feedback]
+    ) -> Self:
+        roles = dict(zip(records.cells.columns, json.loads(beliefs["roles"].tobytes()), strict=True))
+        evidence = Evidence(records, replace(settings, roles=roles), beliefs["rows"])
+        regions = Regions(
+            evidence, Solution.from_arrays(beliefs), beliefs["current_labels"], beliefs["current_chances"]
+        )
+        return cls(evidence, regions, live)
+
+    def beliefs(self) -> dict[str, Array]:
+        roles = json.dumps([self.roles[column] for column in self.records.cells.columns])
+        return self._regions.solution.as_arrays() | {
+            "roles": np.frombuffer(roles.encode(), np.uint8),
+            "rows": self._evidence.rows,
+            "current_labels": self._regions.labels,
+            "current_chances": self._regions.edges.chances,
+        }
+
+    @property
+    def records(self) -> Records:
+        return self._evidence.records
+
+    @property
+    def roles(self) -> Mapping[str, Role]:
+        return self._evidence.settings.roles
+
+    def entity_of(self, record: str) -> list[str]:
+        labels = self._regions.labels
+        return sorted(self._evidence.ids.filter(labels == labels[self._evidence.numbers([record])]))
+
+    def candidates(self) -> Iterator[Candidate]:
+        self._doubts = self._doubts or Doubts(self._regions)
+        ids = self._evidence.ids
+        for doubt in self._doubts.ranked():
+            left, right, chance, gain = doubt.item()
+            yield Candidate(tuple(sorted((ids[left], ids[right]))), {"same": chance, "different": 1 - chance}, gain)
+
+    def options(self, subject: Subject) -> tuple[Any, ...]:
+        if len(set(self._evidence.numbers(subject))) != 2:
+            raise CorrigoError("A question about entities names two different records.")
+        return OPTIONS
+
+    def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
+        self._live = live
+        records = self._regions.apply(self._parsed(live), self._parsed(changed))
+        if self._doubts is not None:
+            self._doubts.refresh(records)
+
+    def refit_interval(self) -> int | None:
+        return max(FEWEST_ANSWERS_PER_REFIT, len(self._evidence) // RECORDS_PER_ANSWER)
+
+    def refit(self, live: Sequence[Feedback]) -> None:
+        with progress.stages("Learning from the answers", 3) as advance:
+            self._scores = self._scores or score_pairs(self._evidence, advance)
+            advance("forming entities")
+            self._regions = Regions(self._evidence, solve(self._evidence, self._scores, self._parsed(live)))
+        self._doubts = None
+        self.update(live, live)
+
+    def conflicts(self) -> list[tuple[int, int]]:
+        return sorted(Constraints(self._parsed(self._live)).conflicts)
+
+    def summary(self) -> dict[str, Any]:
+        sizes = np.bincount(self._regions.labels)
+        return {
+            "records": len(self._evidence),
+            "entities": int(np.count_nonzero(sizes)),
+            "largest_entity": int(sizes.max()),
+            "roles": {column: role.value for column, role in self.roles.items()},
+        }
+
+    def result(self) -> pl.DataFrame:
+        """An entity is named after one of its records, whatever the order of the rows."""
+        labels, records = self._regions.labels, np.empty_like(self._evidence.rows)
+        records[self._evidence.rows] = np.arange(len(records))
+        sureness = confidence(self._regions.edges, labels).round(4)
+        return result_table(self.records, self._evidence.ids.gather(labels[records]), pl.Series(sureness[records]))
+
+    def export(self, path: Path) -> None:
+        write_table(self.result(), path)
+
+    def _parsed(self, entries: Sequence[Feedback]) -> list[Statement]:
+        for entry in entries:
+            if entry.id not in self._statements:
+                self._statements[entry.id] = Statement.of(entry, self._evidence)
+        return [self._statements[entry.id] for entry in entries]

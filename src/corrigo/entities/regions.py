@@ -1,0 +1,90 @@
+"""The entities under feedback.
+
+They are a function of the solution and the live feedback, worked out afresh for each region that feedback connects.
+So a change costs only its region, and an undo restores exactly what was there.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from corrigo.entities.corrections import corrected
+from corrigo.entities.edges import Edges, Incidence
+from corrigo.entities.evidence import Evidence
+from corrigo.entities.groups import Groups, Pairs, distinct, first_members, numbered, renumbered
+from corrigo.entities.linkage import components
+from corrigo.entities.moves import Mover
+from corrigo.entities.solution import Solution
+from corrigo.entities.statements import Statement
+from corrigo.kernels import Array
+
+# A record that feedback moves may go to an entity with which it has an edge this strong.
+RIVAL_CHANCE, MOST_RIVALS = 0.2, 2
+
+
+class Regions:
+    """An entity's label is its first record."""
+
+    def __init__(
+        self, evidence: Evidence, solution: Solution, labels: Array | None = None, chances: Array | None = None
+    ) -> None:
+        """`labels` and `chances` are those of an earlier instance, with its feedback applied."""
+        self.solution = solution
+        self.labels = first_members(solution.labels) if labels is None else labels.copy()
+        self.edges = Edges(solution.edges.pairs, (solution.edges.chances if chances is None else chances).copy())
+        self.incidence = Incidence(solution.edges.pairs, len(evidence))
+        self._mover = Mover(evidence, solution.weights, solution.clean)
+        self._reaches: dict[int, Array] = {}
+
+    def apply(self, live: Sequence[Statement], changed: Sequence[Statement]) -> Array:
+        """Work out again the regions that `changed` touches. Returns their records."""
+        if not changed:
+            return np.empty(0, np.int32)
+        reaches = [self._reach(statement) for statement in (*live, *changed)]
+        lengths = np.array([len(reach) for reach in reaches])
+        entities, places = numbered(np.concatenate(reaches))
+        firsts, stated = places[lengths.cumsum() - lengths], lengths[: len(live)].sum()
+        regions = components(len(entities), Pairs(np.repeat(firsts, lengths), places).take(slice(stated)))
+        touched = []
+        for region in distinct(regions[places[stated:]]):
+            records = np.sort(self._entities.members_of(entities[regions == region]))
+            self._solve(records, list(compress(live, regions[firsts] == region)))
+            touched.append(records)
+        # An edge that left with an undone statement's reach lies between two regions now.
+        records = np.concatenate(touched)
+        edges = self.incidence.touching(records)
+        region_of = np.full(len(self.labels), -1, np.int32)
+        region_of[records] = np.repeat(np.arange(len(touched)), [len(part) for part in touched])
+        between = edges[~self.edges.pairs.take(edges).agree(region_of)]
+        self.edges.chances[between] = self.solution.edges.chances[between]
+        return records
+
+    def _solve(self, records: Array, statements: Sequence[Statement]) -> None:
+        inside = self.incidence.inside(records)
+        labels, edges = (
+            renumbered(numbered(self.solution.labels[records])[1]),
+            self.solution.edges.take(inside).local(records),
+        )
+        chances = edges.chances
+        if statements:
+            local = [
+                each._replace(left=records.searchsorted(each.left), right=records.searchsorted(each.right))
+                for each in statements
+            ]
+            labels, chances = corrected(self._mover, records, labels, edges, local)
+        self.labels[records], self.edges.chances[inside] = records[first_members(labels)], chances
+
+    def _reach(self, statement: Statement) -> Array:
+        """The solution's entities that hold the statement's records, and their best rivals for those records."""
+        if statement.id not in self._reaches:
+            labels, edges = self.solution.labels, self.solution.edges.take(self.incidence.touching(statement.records))
+            outward = edges.take(~edges.pairs.agree(labels) & (edges.chances > RIVAL_CHANCE))
+            rivals = outward.pairs.take(np.argsort(-outward.chances, kind="stable")[:MOST_RIVALS])
+            self._reaches[statement.id] = distinct(labels[np.concatenate([statement.records, *rivals])])
+        return self._reaches[statement.id]
+
+    @cached_property
+    def _entities(self) -> Groups:
+        return Groups(self.solution.labels)

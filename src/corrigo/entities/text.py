@@ -1,0 +1,107 @@
+"""Cells in the form in which they are compared: lower-case words between single spaces, or null for no evidence."""
+
+import polars as pl
+from anyascii import anyascii
+
+from corrigo.entities.settings import Role
+
+# What a cell says is clear by then, and the cost of a comparison stays bounded.
+LETTERS_COMPARED = 2000
+LIST_SEPARATOR = r"\s*(?:;|\*\*|\||\n|•|、|；)\s*"
+NUMBER = r"^[^\w-]{0,3}-?\d[\d.,' ]*\W{0,3}$"
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+
+# These scripts lose little in ASCII, and then meet their Latin spellings. In others, distinct names would collide.
+_ALPHABETIC = r"[\p{Latin}\p{Greek}\p{Cyrillic}&&[^\x00-\x7f]]"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_PLACEHOLDER = (
+    r"^(?:|n a|null|none|unknown|unk|missing|not (?:available|applicable|known|given|provided|specified|stated)"
+    r"|no (?:data|name|email|phone|value)|undefined|unspecified|tbd|tba|x{3,}|[0 ]{3,}|0?123456789?0?"
+    rf"|(?:{'|'.join(f'[{digit} ]{{7,}}' for digit in range(1, 10))})|(?:no|none|noemail|unknown|test|na) \w+ com)$"
+)
+# Na, Nan and Nil are also people's names.
+_PLACEHOLDER_UNLESS_NAME = r"^(?:na|nan|nat|nil)$"
+_PLACEHOLDER_DATES = ["00000000", "00010101", "18991230", "19000101", "99991231"]
+
+
+def comparable(cells: pl.Series, role: Role) -> pl.Series:
+    """The items of a list stay apart, joined by semicolons. A date becomes YYYYMMDD where it can be read."""
+    text = folded(cells)
+    if role is Role.NUMBER:
+        return _numbers(text)
+    if role is Role.DATE:
+        text = _dates(text)
+    elif role is Role.LIST:
+        text = _list_items(text)
+    text = _words(text, keep=";" if role is Role.LIST else "")
+    blank = text.str.contains(_PLACEHOLDER)
+    if role is not Role.NAME:
+        blank |= text.str.contains(_PLACEHOLDER_UNLESS_NAME)
+    if role is Role.CODE:
+        text = text.str.replace_all(r"(\d) (\d)", "${1}${2}")
+    return text.set(blank.fill_null(False), None)
+
+
+def folded(cells: pl.Series) -> pl.Series:
+    """Without case, accents or the differences between Unicode spellings."""
+    text = cells.str.slice(0, LETTERS_COMPARED).str.strip_chars()
+    if (text.str.len_bytes() == text.str.len_chars()).all():
+        return text.str.to_lowercase()
+    text = text.str.normalize("NFKC").str.to_lowercase()
+    letters = text.str.extract_all(_ALPHABETIC).explode(empty_as_null=False).drop_nulls().unique()
+    return text.str.replace_many({letter: anyascii(letter).lower() for letter in letters}) if len(letters) else text
+
+
+def _words(text: pl.Series, keep: str) -> pl.Series:
+    # A code is one word however it is hyphenated, and so is a name with an apostrophe.
+    text = text.str.replace_all(r"(\d)[-/.]\b|\b[-/.](\d)|['’`]", "${1}${2}")
+    text = text.str.replace_all(rf"[^\p{{L}}\p{{M}}\p{{N}} {keep}]+", " ")
+    text = text.str.replace_all(_UNSPACED, " $0 ").str.replace_all("  +", " ")
+    if keep:
+        text = text.str.replace_all(" ?;[ ;]*", ";")
+    return text.str.strip_chars(" " + keep)
+
+
+def _list_items(text: pl.Series) -> pl.Series:
+    """Commas divide items only in a column that knows no stronger separator."""
+    separator = LIST_SEPARATOR if share(text.str.contains(LIST_SEPARATOR)) > 0.1 else r";|,|&|\band\b"
+    return text.str.replace_all(separator, ";")
+
+
+def _numbers(text: pl.Series) -> pl.Series:
+    """A mark that three digits follow groups thousands, unless it is a point and the only mark. Zero is a blank."""
+    digits = text.str.replace_all(r"[^\d.,-]", "")
+    if share(digits.str.contains(r",(?:\d{1,2}|\d{4,})$")) > share(digits.str.contains(r"\.(?:\d{1,2}|\d{4,})$")):
+        digits = digits.str.replace_all(".", "", literal=True).str.replace(",", ".")
+    values = digits.str.replace_all(",", "").cast(pl.Float64, strict=False)
+    return values.replace(0.0, None).cast(pl.String)
+
+
+def _dates(text: pl.Series) -> pl.Series:
+    text = text.str.replace(r"[t ]\d\d?:\d\d.*", "").str.replace(r"(\d)(?:st|nd|rd|th)\b", "${1}")
+    text = text.str.replace(r"^([a-z]{3,})\W+(\d\d?)\b", "${2} ${1}")
+    month_names = text.str.contains("[a-z]{3}")
+    if month_names.any():
+        for number, month in enumerate(MONTHS, 1):
+            text = text.str.replace(rf"\b{month}[a-z]*", str(number))
+    year_first = text.str.extract_groups(r"^(?<year>\d{4})\D+(?<month>\d\d?)\D+(?<day>\d\d?)$").struct.unnest()
+    year_last = text.str.extract_groups(r"^(?<day>\d\d?)\D+(?<month>\d\d?)\D+(?<year>\d{4})$").struct.unnest()
+    first, second = (year_last[part].cast(pl.Int32, strict=False) > 12 for part in ("day", "month"))
+    month_first = (second | (~first & (share(second) > share(first & ~month_names)))) & ~month_names
+    dates = pl.select(
+        pl.coalesce(
+            year_first["year"] + year_first["month"].str.zfill(2) + year_first["day"].str.zfill(2),
+            pl.when(month_first).then(
+                year_last["year"] + year_last["day"].str.zfill(2) + year_last["month"].str.zfill(2)
+            ),
+            year_last["year"] + year_last["month"].str.zfill(2) + year_last["day"].str.zfill(2),
+            text.str.extract(r"^\D*(\d{4})\D*$"),
+            text,
+        )
+    ).to_series()
+    return dates.replace(_PLACEHOLDER_DATES, None)
+
+
+def share(flags: pl.Series) -> float:
+    """The share of true among the flags that are not null."""
+    return flags.sum() / max(flags.count(), 1)  # type: ignore[return-value]
