@@ -15,13 +15,13 @@ DIFFERENCE = "bold underline yellow"
 MAX_CHARACTERS = 300  # of a cell, so that one long text does not push the question off the screen
 
 
-def question_view(question: Question, about: Sequence[Mapping[str, str]]) -> Group:
+def question_view(question: Question, about: Sequence[Mapping[str, str]], longest: int = MAX_CHARACTERS) -> Group:
     likeliest = max(question.belief, key=question.belief.__getitem__)
     guess = f"  best guess: {likeliest}, {question.belief[likeliest]:.0%}"
-    return Group(Text.assemble((question.id, "bold"), (printable(guess), "dim")), side_by_side(about))
+    return Group(Text.assemble((question.id, "bold"), (printable(guess), "dim")), side_by_side(about, longest))
 
 
-def side_by_side(about: Sequence[Mapping[str, str]]) -> Table:
+def side_by_side(about: Sequence[Mapping[str, str]], longest: int = MAX_CHARACTERS) -> Table:
     """A column for each thing, headed by its first field. A sign marks differences where there is no colour."""
     title, *labels = about[0]
     headers = [Column(cell(thing[title]), overflow="fold") for thing in about]
@@ -31,14 +31,14 @@ def side_by_side(about: Sequence[Mapping[str, str]]) -> Table:
         texts = [cell(thing[label]) for thing in about]
         differs = len(texts) == 2 and all(texts) and mark_differences(*texts)
         if any(texts):
-            table.add_row(cell(label), "≠" if differs else "", *texts)
+            shown = [text if len(text) <= longest else text[:longest] + "…" for text in texts]
+            table.add_row(cell(label), "≠" if differs else "", *shown)
     return table
 
 
 def cell(value: str) -> Text:
     """As `Text`, which Rich never reads as markup."""
-    shown = printable(" ".join(value.split()))
-    return Text(shown if len(shown) <= MAX_CHARACTERS else shown[:MAX_CHARACTERS] + "…")
+    return Text(printable(" ".join(value.split()))[: MAX_CHARACTERS + 1])
 
 
 def mark_differences(left: Text, right: Text) -> bool:

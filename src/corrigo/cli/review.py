@@ -6,15 +6,18 @@ from string import ascii_letters
 from typing import Any
 
 from rich.console import Console
+from rich.segment import SegmentLines
 from rich.text import Text
 
-from corrigo.cli.comparison import question_view
+from corrigo.cli.comparison import MAX_CHARACTERS, question_view
 from corrigo.cli.output import overruled_by, printable
 from corrigo.model import Question
 from corrigo.project import Project
 
 SKIP, UNDO, QUIT = " ", "u", "q"
 COMMANDS = {SKIP: "skip", UNDO: "undo", QUIT: "quit"}
+FRAME_LINES = 5  # the title, a gap, the keys, the note and the cursor's line
+CELL_LENGTHS = (MAX_CHARACTERS, 150, 75, 40, 20)
 
 
 class Review:
@@ -69,8 +72,8 @@ class Review:
     def _show(self, question: Question | None, keys: dict[str, Any]) -> None:
         self._console.clear()
         if question:
-            self._console.print(Text(f"Question {len(self._done) + 1}", "bold"), end="  ")
-            self._console.print(question_view(question, self._project.describe(question.subject)), "")
+            self._console.print(Text(f"Question {len(self._done) + 1}", "bold"))
+            self._show_fitted(question)
         else:
             self._console.print("There are no more questions.\n")
         menu = Text()
@@ -79,6 +82,17 @@ class Review:
                 menu.append(f" {'space' if key == SKIP else key} ", "reverse").append(printable(f" {meaning}   "))
         self._console.print(menu)
         self._console.print(Text(printable(self._note), "dim"))
+
+    def _show_fitted(self, question: Question) -> None:
+        """The screen cannot scroll, so long cells are cut, and then the last rows."""
+        about, room = self._project.describe(question.subject), max(self._console.height - FRAME_LINES, 1)
+        for longest in CELL_LENGTHS:
+            lines = self._console.render_lines(question_view(question, about, longest), pad=False)
+            if len(lines) <= room:
+                break
+        self._console.print(SegmentLines(lines[:room], new_lines=True))
+        hidden = len(lines) - room
+        self._console.print(f"Enlarge the window to see {hidden} more line(s)." if hidden > 0 else "", style="dim")
 
 
 def option_keys(options: Sequence[Any]) -> dict[str, Any]:
