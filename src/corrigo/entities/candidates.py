@@ -11,7 +11,8 @@ from corrigo.entities.table import Table
 from corrigo.entities.tokens import GRAMS, WORDS
 from corrigo.kernels import Array
 
-NAME_SHARE = 0.4
+# Of a record's bag, and of a group's. An entity's other values vary, so between groups the name must lead.
+NAME_SHARE, GROUP_NAME_SHARE = 0.4, 0.8
 ROUGH = Linkage(0.4, 0.4)
 ROUGH_LEVELS = 3
 GROUP_NEIGHBOURS = 6
@@ -60,7 +61,8 @@ def _mean_bags(table: Table, groups: Groups, rarity: Rarity) -> Bags:
     names = table.having(Role.NAME)
     parts = np.stack([names, ~names]).astype(np.float32)
     squares = cell_norms(table, rarity, with_grams) @ parts.T
-    shares = np.array([NAME_SHARE, 1 - NAME_SHARE], np.float32) * (squares > 0)
+    name_share = NAME_SHARE if len(groups) == len(table) else GROUP_NAME_SHARE
+    shares = np.array([name_share, 1 - name_share], np.float32) * (squares > 0)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
     scales = np.sqrt(shares / np.maximum(squares, 1e-9)) / groups.sizes[groups.labels, None].astype(np.float32)
     return summed_bags(table, groups, rarity, scales @ parts, with_grams)

@@ -19,6 +19,8 @@ MISSING, EXACT = 0, 255
 BY_NAME, BY_SPELLING, BY_TOKENS, BY_RANK = range(4)
 # Longer values differ by whole words, which the cosines measure better.
 LONGEST_SPELLING = 40
+# The similarity of a value that the other record has in another column.
+MISPLACED = 0.7
 
 
 class Comparisons(NamedTuple):
@@ -180,6 +182,8 @@ def _compare(
                     alike = max(alike, _spelling(values, ours, theirs))
                 if method == BY_NAME:
                     alike = name_similarity(values, rarity.squares, layout.nicknames, ours, theirs, alike)
+                if alike < 0.4 and in_row - grams > 0.8 * norms[theirs, 1] > 0:
+                    alike = MISPLACED
                 columns[pair, column] = _code(alike)
 
         first, last = layout.swappable

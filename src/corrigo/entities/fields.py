@@ -25,7 +25,7 @@ MATCHES_PRIOR = 30 * np.array([0.12, 0.06, 0.06, 0.08, 0.13, 0.55])
 IDENTITY_PRIOR = 30 * np.array([0.03, 0.02, 0.04, 0.08, 0.18, 0.65])
 STRANGERS_PRIOR = np.array([3, 1, 0.3, 0.1, 0.1, 0.1])
 # An entity's records seldom differ wholly in name or birth date. Any excess is put down to relatives.
-MOST_IDENTITY_CONFLICTS = 0.12
+MOST_IDENTITY_CONFLICTS, HIGHEST_CONFLICT_LEVEL = 0.12, 3
 # The number of other entities expected to have a value that was seen in only one.
 UNSEEN_HOLDERS = 0.1
 LEAST_CORRELATION = 0.15
@@ -51,10 +51,12 @@ class FieldWeights:
         # A record can stand for no more than one independent pair.
         matches *= min(1, (len(table) - len(groups)) / max(len(within.left), 1))
         matches = _shares(matches + np.where(identity[:, None], IDENTITY_PRIOR, MATCHES_PRIOR))
-        matches[identity, 0] = np.minimum(matches[identity, 0], MOST_IDENTITY_CONFLICTS)
 
         stranger_levels = levels(compare(between))
         strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
+        conflicts = identity[:, None] & (strangers > matches) & (np.arange(1, LEVELS) <= HIGHEST_CONFLICT_LEVEL)
+        conflict_share = (matches * conflicts).sum(axis=1, keepdims=True)
+        matches *= np.minimum(1, MOST_IDENTITY_CONFLICTS / (conflict_share + 1e-9)) ** conflicts
         # Less alike is never better evidence.
         chance = np.maximum.accumulate((strangers / matches)[:, ::-1], axis=1)[:, ::-1]
         chance, matches = (np.insert(values, 0, 1, axis=1).astype(np.float32) for values in (chance, matches))
@@ -77,8 +79,8 @@ class FieldWeights:
         if np.count_nonzero(self.overlap) == len(self.overlap):
             return weights
         plus, minus = np.maximum(weights, 0), np.maximum(-weights, 0)
-        weights: Array = plus**2 / (plus @ self.overlap + 1e-9) - minus**2 / (minus @ self.overlap + 1e-9)
-        return weights
+        shared: Array = plus**2 / (plus @ self.overlap + 1e-9) - minus**2 / (minus @ self.overlap + 1e-9)
+        return shared
 
     def match_chance(self, level: Array) -> Array:
         return _at(self.matches, level)

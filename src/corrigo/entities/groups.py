@@ -21,8 +21,8 @@ class Pairs(NamedTuple):
 
     def keys(self) -> Array:
         """One integer for each pair, the same in either order."""
-        same: Array = np.minimum(self.left, self.right).astype(np.int64) << 32 | np.maximum(self.left, self.right)
-        return same
+        keys: Array = np.minimum(self.left, self.right).astype(np.int64) << 32 | np.maximum(self.left, self.right)
+        return keys
 
     def distinct(self) -> "Pairs":
         """Sorted, with the lower number on the left, and without pairs of a record with itself."""

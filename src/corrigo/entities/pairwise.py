@@ -47,8 +47,8 @@ class PairModel:
         sample = compared.take(np.sort(random.choice(count, min(count, SAMPLE_PAIRS), replace=False)))
         strangers = len(groups) * (len(table) + 2) / (2 * (len(table) - len(groups) + 1))
         matches = int(sample.pairs.agree(groups.labels).sum())
-        relatives = Relatives.learn(differing, fields(sample), _resemblance(fields, names, sample), matches, strangers)
-        return cls(fields, relatives, names)
+        resemblance = _resemblance(fields, names, sample)
+        return cls(fields, Relatives.learn(differing, names, fields(sample), resemblance, matches, strangers), names)
 
     def __call__(self, compared: Comparisons) -> Array:
         weights = self.fields(compared)

@@ -2,6 +2,7 @@
 
 Against strangers alone, such pairs look like matches. So each name or date gives rise to a class of relatives, who
 differ in it and share each other column with some probability. EM learns how common each class is and what it shares.
+Namesakes are one more class: they share the name and nothing else.
 """
 
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from corrigo.kernels import Array
 ITERATIONS = 8
 # Relatives who could share everything else would absorb the matches that have one bad cell.
 MOST_SHARED = 0.8
+# Likewise namesakes would absorb the entities whose records have little in common but the name.
+MOST_NAMESAKES = 0.1
 # At each level of similarity, the chance that related names are that alike, as a family's full names are.
 RESEMBLANCE = np.array([0, 0.0, 0.4, 0.4, 0.2, 0.0, 0], np.float32)
 
@@ -26,11 +29,15 @@ class Relatives:
     strangers: float  # likewise
 
     @classmethod
-    def learn(cls, differing: Array, weights: Array, resemblance: Array, matches: int, strangers: float) -> Self:
+    def learn(
+        cls, differing: Array, names: Array, weights: Array, resemblance: Array, matches: int, strangers: float
+    ) -> Self:
         """Fit a sample of candidate pairs, of which `matches` are matches."""
-        model = cls(
-            differing, np.where(differing, 0.1, 0.4).astype(np.float32), np.full(len(differing), 0.1), strangers
-        )
+        if names.any() and not names.all():
+            differing = np.vstack([differing, np.zeros_like(names)])
+        namesakes, only_names = ~differing.any(axis=1), np.where(names, 0.98, 0.02)
+        shared = np.where(namesakes[:, None], only_names, np.where(differing, 0.1, 0.4))
+        model = cls(differing, shared.astype(np.float32), np.full(len(differing), 0.1), strangers)
         for _ in range(ITERATIONS if len(differing) else 0):
             if_shared = model._if_shared(weights, resemblance)
             either = if_shared + 1 - model.shared[:, None]
@@ -38,8 +45,9 @@ class Relatives:
             membership = np.exp(joint - _log_sum([*joint, weights.sum(axis=1)], np.log(strangers)))
             sizes = membership.sum(axis=1)
             shared = (np.einsum("kp,kpc->kc", membership, if_shared / either) + 0.5) / (sizes[:, None] + 2)
-            counts = (sizes + 0.1) / (matches + 1)
-            model = cls(differing, np.minimum(shared, MOST_SHARED).astype(np.float32), counts, strangers)
+            shared = np.where(namesakes[:, None], only_names, np.minimum(shared, MOST_SHARED))
+            counts = np.minimum((sizes + 0.1) / (matches + 1), np.where(namesakes, MOST_NAMESAKES, np.inf))
+            model = cls(differing, shared.astype(np.float32), counts, strangers)
         return model
 
     def __call__(self, weights: Array, resemblance: Array) -> Array:
