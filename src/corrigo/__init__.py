@@ -6,21 +6,36 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from corrigo.entities.settings import Role, Settings
     from corrigo.errors import CorrigoError
+    from corrigo.graph import FactorGraph
     from corrigo.kinds import open
     from corrigo.kinds.entities import resolve
+    from corrigo.kinds.graph import infer
     from corrigo.model import Feedback, Question
     from corrigo.project import Project
 
-__all__ = ["CorrigoError", "Feedback", "Project", "Question", "Role", "Settings", "open", "resolve"]
+__all__ = [
+    "CorrigoError",
+    "FactorGraph",
+    "Feedback",
+    "Project",
+    "Question",
+    "Role",
+    "Settings",
+    "infer",
+    "open",
+    "resolve",
+]
 
 # Each name is imported on first use, as Numba and Polars take most of a second to load.
 _MODULES = {
     "CorrigoError": "errors",
+    "FactorGraph": "graph",
     "Feedback": "model",
     "Project": "project",
     "Question": "model",
     "Role": "entities.settings",
     "Settings": "entities.settings",
+    "infer": "kinds.graph",
     "open": "kinds",
     "resolve": "kinds.entities",
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from corrigo.cli import demo, entities, feedback, results
+from corrigo.cli import demo, entities, feedback, graph, results
 from corrigo.cli.output import Notices, printable
 from corrigo.errors import CorrigoError
 
@@ -39,6 +39,7 @@ class Commands(click.Group):
     commands=[
         demo.demo,
         entities.resolve,
+        graph.infer,
         feedback.review,
         feedback.ask,
         feedback.answer,

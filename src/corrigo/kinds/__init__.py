@@ -9,7 +9,7 @@ from corrigo.project import Project, StrPath
 from corrigo.store import Store
 
 # Named rather than imported, so that one kind never pays for loading another's engine.
-_PROJECT_CLASSES = {"entities": "EntityProject"}
+_PROJECT_CLASSES = {"entities": "EntityProject", "graph": "GraphProject"}
 
 
 def open(path: StrPath) -> Project[Any]:

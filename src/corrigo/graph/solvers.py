@@ -1,0 +1,170 @@
+"""Chooses a method for each component, and sends work to it."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cached_property
+
+import numpy as np
+
+from corrigo.graph.blocks import NotFoundError
+from corrigo.graph.exact import ENTRY_BYTES, Exact
+from corrigo.graph.flat import INDEX, FlatGraph, GraphError, raise_if_empty
+from corrigo.graph.gibbs import Gibbs
+from corrigo.graph.groups import Groups, components, listed
+from corrigo.graph.ordering import best_order
+from corrigo.graph.propagation import Propagation
+from corrigo.graph.relaxation import MOST_LINKS, Relaxation
+from corrigo.graph.schedule import Schedule
+from corrigo.graph.settings import Settings
+from corrigo.kernels import Array
+
+TREE, BP, JUNCTION, RELAXED, GIBBS = range(5)
+METHOD_NAMES = ("exact", "bp", "exact", "relaxed", "gibbs")
+CHEAP_WORK = 1024  # table entries for each variable, at which `auto` solves any number of components exactly
+WORK_PER_BYTE = 0.5  # the table entries that all dearer ones share, for each byte of the memory budget
+
+
+class Solvers:
+    def __init__(self, graph: FlatGraph, settings: Settings) -> None:
+        self._graph, self._settings = graph, settings
+        self.components = components(graph)
+        self.method = np.full(len(self.components.sizes), GIBBS if settings.method == "gibbs" else BP, np.uint8)
+        self.settled = np.ones(len(self.method), bool)
+        self._exact: Exact | None = None
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        return Schedule(self._graph, self.components)
+
+    @cached_property
+    def propagation(self) -> Propagation:
+        return Propagation(self._graph, self.components, self._schedule, self._settings)
+
+    @cached_property
+    def gibbs(self) -> Gibbs:
+        return Gibbs(self._graph, self._settings)
+
+    @cached_property
+    def _relaxation(self) -> Relaxation:
+        return Relaxation(self._graph, self.components, np.flatnonzero(self.method == RELAXED), self._settings)
+
+    def run(self, potentials: Array, probabilities: Array) -> None:
+        """Choose the methods and solve every component."""
+        if self._settings.method in ("auto", "exact"):
+            self._choose()
+        if (passes_messages := self.method <= BP).any():
+            self.settled &= self.propagation.run(passes_messages, potentials, probabilities)
+        rest = np.flatnonzero(~passes_messages)
+        self.settled[rest] = self._solve(rest, potentials, probabilities)
+        stuck = np.flatnonzero((self.method == BP) & ~self.settled)
+        if self._settings.method == "auto" and len(stuck):
+            self.method[stuck] = GIBBS
+            try:
+                self.settled[stuck] = self._solve(stuck, potentials, probabilities)
+            except NotFoundError:
+                self.method[stuck] = BP
+
+    def update(
+        self, changed: Array, loosened: bool, potentials: Array, probabilities: Array, keep: bool
+    ) -> tuple[Array, bool]:
+        """Write the marginals that new potentials move. Returns their variables and whether they settled.
+
+        `loosened` says that a state which was ruled out is allowed again. Without `keep`, no trace is left.
+        """
+        raise_if_empty(self._graph, changed, potentials)
+        chosen = self.components.of[changed]
+        is_local = self.method[chosen] <= BP
+        touched, unsettled, whole = [changed[:0]], [chosen[:0]], chosen[:0]
+        with ExitStack() as undo:
+            if not is_local.all():
+                whole = np.unique(chosen[~is_local])
+                touched.append(self.components.variables(whole))
+                if (self.method[whole] == GIBBS).any():
+                    undo.callback(self.gibbs.r_hat.put, touched[-1], self.gibbs.r_hat[touched[-1]])
+                unsettled.append(whole[~self._solve(whole, potentials, probabilities)])
+            if is_local.any():
+                undo.callback(self.propagation.close, undo=True)
+                reached, settled = self.propagation.update(changed[is_local], loosened, potentials, probabilities)
+                touched.append(reached.copy())
+                if not settled:
+                    unsettled.append(chosen[self.method[chosen] == BP])
+            if keep:
+                undo.pop_all()
+                if is_local.any():
+                    self.propagation.close(undo=False)
+                self.settled[whole] = True
+                self.settled[np.concatenate(unsettled)] = False
+        return np.concatenate(touched), not any(map(len, unsettled))
+
+    def _solve(self, chosen: Array, potentials: Array, probabilities: Array) -> Array:
+        """Solve anew some components that do not pass messages. Returns whether each has settled."""
+        settled = np.ones(len(chosen), bool)
+        for method in np.unique(self.method[chosen]):
+            places = np.flatnonzero(self.method[chosen] == method)
+            solver = self.gibbs if method == GIBBS else self._relaxation if method == RELAXED else self._exact
+            assert solver is not None
+            variables = self.components.variables(chosen[places])
+            unsettled = variables[~solver.solve(variables, potentials, probabilities)]
+            if len(unsettled):
+                settled[places] = ~np.isin(chosen[places], self.components.of[unsettled])
+        return settled
+
+    def _choose(self) -> None:
+        memory, is_tree = self._settings.memory, self._schedule.is_tree
+        self.method[is_tree] = TREE
+        loopy = np.flatnonzero(~is_tree)
+        if len(loopy) == 0:
+            return
+        ordered, costs = best_order(self._graph, self.components.only(loopy), memory / ENTRY_BYTES)
+        fits = costs.memory * ENTRY_BYTES <= memory
+        if self._settings.method == "auto":
+            dear = np.flatnonzero(fits & (costs.work > CHEAP_WORK * ordered.sizes.astype(float)))
+            fits[dear] = _affordable(costs.work[dear], memory * WORK_PER_BYTE)
+            wide = np.flatnonzero(~fits)
+            links = np.bincount(self.components.of, np.diff(self._graph.factor_start))[loopy[wide]]
+            self.method[loopy[wide[_affordable(links, MOST_LINKS)]]] = RELAXED
+        elif not fits.all():
+            wide = np.flatnonzero(~fits)[:1]
+            need = costs.memory[wide[0]] * ENTRY_BYTES
+            amount = f"{need / 2**20:,.0f} MB, more" if need < np.inf else "far more"
+            raise GraphError(
+                int(ordered.variables(wide).min()),
+                f"Exact inference around {{}} needs {amount} than the {memory / 2**20:,.0f} MB of memory allowed. "
+                "Allow more, or use the method auto.",
+            )
+        self.method[loopy[fits]] = JUNCTION
+        self._exact = Exact(self._graph, ordered.only(np.flatnonzero(fits)), memory)
+
+    @cached_property
+    def narrow(self) -> Groups:
+        """Every component whose junction tree fits, whatever its method, ordered for elimination."""
+        ordered, costs = best_order(self._graph, self.components, self._settings.memory / ENTRY_BYTES)
+        return ordered.only(np.flatnonzero(costs.memory * ENTRY_BYTES <= self._settings.memory))
+
+    def arrays(self) -> dict[str, Array]:
+        arrays = {"method": self.method, "settled": self.settled}
+        if self._exact:
+            arrays |= {"order": self._exact.ordered.members, "order_sizes": self._exact.ordered.sizes}
+        if (self.method == GIBBS).any():
+            arrays["r_hat"] = self.gibbs.r_hat
+        if (self.method <= BP).any():
+            arrays |= self.propagation.arrays()
+        return arrays
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        self.method[:], self.settled[:] = arrays["method"], arrays["settled"]
+        if "order" in arrays:
+            ordered = listed(arrays["order"].astype(INDEX), arrays["order_sizes"], len(self.components.of))
+            self._exact = Exact(self._graph, ordered, self._settings.memory)
+        if (self.method == GIBBS).any():
+            self.gibbs.r_hat[:] = arrays["r_hat"]
+        if (self.method <= BP).any():
+            for name, array in self.propagation.arrays().items():
+                array[:] = arrays[name]
+
+
+def _affordable(prices: Array, budget: float) -> Array:
+    """Which items a budget buys, the cheapest first."""
+    order, bought = np.argsort(prices, kind="stable"), np.empty(len(prices), bool)
+    bought[order] = np.cumsum(prices[order]) <= budget
+    return bought
