@@ -1,3 +1,17 @@
+"""The `corrigo` program."""
+
+import atexit
+import gc
+
 from corrigo.cli import main
 
-main(prog_name="corrigo")
+
+def run() -> None:
+    # Numba and Polars load a mass of objects that never die, and sweeping them costs a tenth of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main(prog_name="corrigo")
+
+
+if __name__ == "__main__":
+    run()

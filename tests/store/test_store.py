@@ -180,3 +180,8 @@ def test_question_ids_are_stable_and_grow_apart_on_a_collision(monkeypatch):
         ids = list(map(store.question_id, subjects))
         assert list(map(store.question_id, subjects)) == ids
         assert list(map(store.question_subject, ids)) == subjects
+
+
+def test_a_project_in_memory_gives_its_evidence_back():
+    store = Store.create(None, {}, {"cells": pl.DataFrame({"name": ["Ann"]})}, {})
+    assert store.evidence()["cells"].rows() == [("Ann",)]

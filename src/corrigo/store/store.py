@@ -35,6 +35,7 @@ class Store:
     def __init__(self, path: Path | None, connection: sqlite3.Connection) -> None:
         self.path = path
         self._connection = connection
+        self._unsaved_evidence: dict[str, Any] = {}  # a project in memory needs no second copy of it
 
     @classmethod
     def create(
@@ -52,7 +53,10 @@ class Store:
                 schema.migrate(store._connection)
                 for name, value in facts.items():
                     store._set_fact(name, value)
-                blobs.save(store._connection, "evidence", evidence)
+                if path is None:
+                    store._unsaved_evidence = dict(evidence)
+                else:
+                    blobs.save(store._connection, "evidence", evidence)
                 blobs.save(store._connection, "beliefs", beliefs)
                 store._set_fact("snapshot", astuple(Snapshot(0, 0)))
             return store
@@ -123,7 +127,7 @@ class Store:
         )
 
     def evidence(self) -> dict[str, Any]:
-        return blobs.load(self._connection, "evidence")
+        return self._unsaved_evidence or blobs.load(self._connection, "evidence")
 
     def snapshot(self) -> Snapshot:
         return Snapshot(*self.fact("snapshot"))
@@ -209,7 +213,7 @@ def _diagnosis(error: sqlite3.DatabaseError) -> str:
         return "was moved or replaced while it was open. Open it again"
     if type(error) is sqlite3.DatabaseError:
         return f"is damaged: {error}"
-    return f"cannot be used: {error}"
+    return f"cannot be used: {str(error).rstrip('.')}"
 
 
 def _json(value: Any) -> str:
