@@ -120,6 +120,7 @@ def test_text_from_a_file_cannot_act_on_the_terminal(run):
         ("resolve contacts.csv --project p --out out.doc", "which format"),
         ("resolve contacts.csv --project p --out contacts.csv", "it is an input"),
         ("resolve contacts.csv --project p --write-settings p", "it is the project"),
+        ("resolve contacts.csv --write-settings contacts.corrigo", "End its name with .toml"),
         ("resolve contacts.csv --project absent/p", "folder absent does not exist"),
         ("resolve contacts.csv --project contacts.csv --overwrite", "it is an input"),
         ("resolve contacts.csv --project twice.csv --overwrite", "not a Corrigo project"),

@@ -79,3 +79,18 @@ def test_inputs_named_like_outputs_are_kept_under_a_suffix():
     result = result_table(found, pl.Series(["e1", "e2"]), pl.Series([1.0, 1.0]))
     assert result.columns == ["id", "entity", "confidence", "Entity_input_2", "entity_input", "file_input", "file"]
     assert result.row(0)[3:] == ("x", "y", None, "a")
+
+
+def test_columns_that_may_be_one_field_under_two_names_get_a_warning(caplog):
+    crm = pl.DataFrame({"name": ["Ann"], "phone": ["1"]})
+    Records.from_tables({"crm": crm, "shop": pl.DataFrame({"Name": ["Ann"]})})
+    assert not caplog.messages
+    Records.from_tables({"crm": crm, "shop": pl.DataFrame({"Name": ["Ann"], "tel": ["1"]})})
+    assert "only crm has 'phone' while only shop has 'tel'" in caplog.text
+
+
+def test_made_ids_do_not_depend_on_where_a_batch_ends(monkeypatch):
+    table = pl.DataFrame({"name": ["Ann", "Bo", "Ann", "Cy", None]})
+    whole = Records.from_tables({"t": table}).ids
+    monkeypatch.setattr("corrigo.entities.records.HASHED_ROWS", 2)
+    assert Records.from_tables({"t": table}).ids.equals(whole)

@@ -113,3 +113,9 @@ def test_tables_get_the_shortest_names_that_differ():
 def test_a_file_given_twice_is_refused():
     with pytest.raises(CorrigoError, match="given twice"):
         name_tables(["shop.csv", "./shop.csv"])
+
+
+def test_records_wrapped_in_an_object_are_not_read_as_one_record(tmp_path):
+    (tmp_path / "t.json").write_text('{"count": 2, "page": {"people": [{"name": "Ann"}, {"name": "Bo"}]}}')
+    with pytest.raises(CorrigoError, match=r"records under 'page\.people'"):
+        read_table(tmp_path / "t.json")

@@ -28,7 +28,7 @@ from corrigo.errors import CorrigoError
 @click.option("--model", type=click.Choice(["learned", "paper"]), help="The entity model.  [default: learned]")
 @click.option("--seed", type=int, help="The seed of all random choices.  [default: 0]")
 @click.option("--settings", type=options.FILE, metavar="FILE", help="Read settings from TOML. Options override them.")
-@click.option("--write-settings", type=options.FILE, metavar="FILE", help="Write the settings used, roles included.")
+@click.option("--write-settings", type=options.FILE, metavar="FILE", help="Write the settings used to a .toml file.")
 @options.as_json
 def resolve(
     files: tuple[Path, ...],
@@ -51,7 +51,7 @@ def resolve(
       corrigo resolve people.csv --project people.corrigo --out entities.csv
       corrigo resolve shop.csv catalogue.xlsx --role notes=ignore --out products.csv
     """
-    from corrigo.formats.files import check_distinct, check_writable
+    from corrigo.entities.settings import check_settings_destination
     from corrigo.formats.writing import check_table_destination
     from corrigo.project import check_output
 
@@ -60,8 +60,7 @@ def resolve(
         check_table_destination(out)
     if write_settings:
         check_output(write_settings, files, project)
-        check_distinct(write_settings, filter(None, [out]), "also the result")
-        check_writable(write_settings)
+        check_settings_destination(write_settings)
     resolved = corrigo.resolve(
         *files,
         project=project,

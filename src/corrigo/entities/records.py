@@ -1,5 +1,7 @@
 """The evidence of an entity project: the rows of one or more tables, each with an id and a source."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
@@ -12,6 +14,7 @@ from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text, column_key, unused_name
 
 CONTENT_ID_DIGITS = 12
+HASHED_ROWS = 20_000  # at a time, as each becomes a Python object
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class Records:
                 raise CorrigoError(f"Table {name!r} has only ids, so there is nothing to compare.")
             ids.append(_content_ids(table) if column is None else _given_ids(name, table.get_column(column)))
             parts.append(part)
+        _report_unshared(dict(zip(tables, parts, strict=True)))
         cells = _stacked(parts)
         files = pl.concat([pl.repeat(name, table.height, eager=True) for name, table in tables.items()])
         sources = files
@@ -111,6 +115,15 @@ def _given_ids(table: str, column: pl.Series) -> pl.Series:
 
 def _content_ids(table: pl.DataFrame) -> pl.Series:
     """A hash of each row's filled cells, which ignores the order of rows and columns. Equal rows are numbered."""
+    digests = pl.concat(map(_digests, table.iter_slices(HASHED_ROWS)), rechunk=True)
+    # The letter stops a spreadsheet from reading an id as a number.
+    rows = pl.DataFrame({"id": "r" + digests.str.head(CONTENT_ID_DIGITS), "digest": digests})
+    repeated = rows["id"].is_duplicated().arg_true()
+    copies = rows[repeated].select(pl.format("{}-{}", "id", pl.col("digest").rank("ordinal").over("id"))).to_series()
+    return rows["id"].scatter(repeated, copies.str.strip_suffix("-1"))
+
+
+def _digests(table: pl.DataFrame) -> pl.Series:
     text = pl.DataFrame([as_text(column) for column in sorted(table, key=lambda column: column_key(column.name))])
     tagged = [
         pl.when(pl.nth(place) != "").then(f"{column_key(name)}\x1f" + pl.nth(place))
@@ -118,12 +131,7 @@ def _content_ids(table: pl.DataFrame) -> pl.Series:
     ]
     content = text.select(pl.concat_str(tagged, separator="\x1e", ignore_nulls=True)).to_series()
     # Polars' own hash may change with its version.
-    digests = pl.Series(list(map(xxhash.xxh3_64_hexdigest, content.cast(pl.Binary).to_list())), dtype=pl.String)
-    # The letter stops a spreadsheet from reading an id as a number.
-    rows = pl.DataFrame({"id": "r" + digests.str.head(CONTENT_ID_DIGITS), "digest": digests})
-    repeated = rows["id"].is_duplicated().arg_true()
-    copies = rows[repeated].select(pl.format("{}-{}", "id", pl.col("digest").rank("ordinal").over("id"))).to_series()
-    return rows["id"].scatter(repeated, copies.str.strip_suffix("-1"))
+    return pl.Series(list(map(xxhash.xxh3_64_hexdigest, content.cast(pl.Binary).to_list())), dtype=pl.String)
 
 
 def _unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Series:
@@ -133,6 +141,18 @@ def _unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Seri
     if (second := qualified.is_first_distinct().index_of(False)) is not None:
         raise CorrigoError(f"The id {ids[second]!r} appears more than once in table {files[second]!r}. {_ID_ADVICE}")
     return qualified
+
+
+def _report_unshared(tables: Mapping[str, pl.DataFrame]) -> None:
+    """Name the columns that may be one field under two names, such as "phone" here and "tel" there."""
+    counts = Counter(column_key(column) for table in tables.values() for column in table.columns)
+    own = {name: [each for each in table.columns if counts[column_key(each)] == 1] for name, table in tables.items()}
+    lists = [f"only {name} has {', '.join(map(repr, columns))}" for name, columns in own.items() if columns]
+    if len(lists) > 1:
+        logging.getLogger("corrigo").warning(
+            "Columns are lined up by name, and %s. Give the same name to any that hold the same thing.",
+            " while ".join(lists),
+        )
 
 
 def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import column_key
-from corrigo.formats.files import read_text, replacing
+from corrigo.formats.files import check_writable, read_text, replacing
 
 MODELS = ("learned", "paper")
 
@@ -62,6 +62,7 @@ class Settings:
     def write(self, path: str | PathLike[str]) -> None:
         import tomli_w
 
+        check_settings_destination(Path(path))
         with replacing(Path(path)) as draft:
             draft.write_text(f"# Roles: {', '.join(Role)}.\n{tomli_w.dumps(self.as_dict())}", encoding="utf-8")
 
@@ -76,6 +77,13 @@ class Settings:
         """Plain values, from which `Settings(**values)` makes an equal object."""
         roles = {column: role.value for column, role in self.roles.items()}
         return {"model": self.model, "seed": self.seed, "roles": roles} | ({"id": self.id} if self.id else {})
+
+
+def check_settings_destination(path: Path) -> None:
+    """The suffix keeps a slip of the hand from replacing a project or a table."""
+    if path.suffix.lower() != ".toml":
+        raise CorrigoError(f"Cannot write the settings to {path}. End its name with .toml.")
+    check_writable(path)
 
 
 def _role(column: str, name: object) -> Role:

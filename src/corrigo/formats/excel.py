@@ -17,6 +17,9 @@ MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits
 PROGRESS_ROWS = 5000
 
+# Without a handler, the reader's remark on each empty column would reach the terminal.
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())
+
 
 def read_excel(path: Path) -> pl.DataFrame:
     """The largest visible sheet, as the others are usually covers and notes."""

@@ -28,9 +28,9 @@ def read_text(path: Path) -> str:
     import chardet
 
     data = read_bytes(path)
-    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_LIKE_ASCII)
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=False, exclude_encodings=_LIKE_ASCII)
     if (encoding := found["encoding"]) is None:
-        raise CorrigoError(f"{path} is not a text file.")
+        raise CorrigoError(f"{path} is not a text file. Unpack it if it is compressed, or correct its suffix.")
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:

@@ -27,6 +27,14 @@ def read_parquet(path: Path) -> pl.DataFrame:
 
 def read_json(path: Path) -> pl.DataFrame:
     """One object on each line, or one array of objects."""
+    table = _parse_json(path)
+    for column in table if table.height == 1 else []:
+        if isinstance(column.dtype, pl.List) and column.dtype.inner == pl.Struct and (column.list.len() > 1).any():
+            raise CorrigoError(f"{path} is one object, with records under {column.name!r}. Save that array alone.")
+    return table
+
+
+def _parse_json(path: Path) -> pl.DataFrame:
     text = read_text(path)
     if not text.strip():
         raise CorrigoError(f"{path} is empty.")
@@ -49,7 +57,7 @@ def _standard_json(path: Path, documents: Iterable[str]) -> Iterator[str]:
                 yield json.dumps(json.loads(document.rstrip(), parse_constant=lambda _: None))
         except json.JSONDecodeError as error:
             raise CorrigoError(
-                f"{path}, line {skipped + error.lineno}: not valid JSON ({error.msg}). "
+                f"{path}, line {skipped + error.lineno}: not valid JSON ({error.msg}, column {error.colno}). "
                 "Write one object on each line, or one array of objects."
             ) from error
         except RecursionError:

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from corrigo import progress
 from corrigo.errors import CorrigoError
 from corrigo.formats.delimited import read_delimited
 from corrigo.formats.excel import read_excel
@@ -38,6 +39,15 @@ def name_tables(tables: Sequence[Any]) -> dict[str, Any]:
         if len(set(names)) == len(given):
             return dict(zip(names, given, strict=True))
     return {str(table) if isinstance(table, Path) else f"table{n}": table for n, table in enumerate(given, 1)}
+
+
+def read_tables(named: Mapping[str, Any]) -> dict[str, pl.DataFrame]:
+    frames: dict[str, pl.DataFrame] = {}
+    with progress.stages("Reading", len(named)) as begin:
+        for name, table in named.items():
+            begin(f"table {len(frames) + 1} of {len(named)}")
+            frames[name] = read_table(table, name)
+    return frames
 
 
 def read_table(table: Any, name: str = "The dataframe") -> pl.DataFrame:

@@ -13,7 +13,7 @@ from corrigo.entities.records import Records
 from corrigo.entities.settings import Settings
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text, column_key, unused_name
-from corrigo.formats.reading import name_tables, read_table
+from corrigo.formats.reading import name_tables, read_tables
 from corrigo.model import Feedback, Subject
 from corrigo.project import Project, StrPath, check_destination
 
@@ -42,7 +42,7 @@ def resolve(
     if not isinstance(settings, Settings):
         settings = Settings() if settings is None else Settings.read(settings)
     settings = settings.overridden(roles=roles, id=id, model=model, seed=seed)
-    records = Records.from_tables({name: read_table(table, name) for name, table in named.items()}, settings)
+    records = Records.from_tables(read_tables(named), settings)
     settings = records.match_roles(settings)
     keys = pl.DataFrame([records.ids, records.sources, *([] if records.files is None else [records.files])])
     evidence = {"keys": keys, "cells": records.cells}
