@@ -27,14 +27,18 @@ def neighbours(table: Table, groups: Groups, rarity: Rarity, count: int) -> tupl
     return nearest(_mean_bags(table, groups, rarity), count)
 
 
+def near_records(table: Table) -> tuple[Pairs, Array]:
+    alone = Groups(np.arange(len(table), dtype=np.int32))
+    count = int(np.clip(PAIR_BUDGET // len(table), FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
+    return neighbours(table, alone, Rarity.of(table, alone), count)
+
+
 def first_guess(table: Table) -> tuple[Pairs, Groups]:
     """Each record's neighbours, and groups that err towards merging, so that a large entity's values count once.
 
     A record's neighbours in a large entity are all its near copies, so the search is repeated between groups.
     """
-    alone = Groups(np.arange(len(table), dtype=np.int32))
-    count = int(np.clip(PAIR_BUDGET // len(table), FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
-    near, cosines = neighbours(table, alone, Rarity.of(table, alone), count)
+    near, cosines = near_records(table)
     groups = Groups(agglomerate(len(table), near, cosines, ROUGH))
     for _ in range(ROUGH_LEVELS):
         if groups.sizes.max() < 2 * GROUP_NEIGHBOURS:

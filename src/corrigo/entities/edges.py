@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.entities.groups import PAIRS_PER_RECORD, Groups, Pairs, distinct, numbered
+from corrigo.entities.groups import Groups, Pairs, distinct, numbered, pairs_needed
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.kernels import Array
 
@@ -38,8 +38,7 @@ class Edges(NamedTuple):
     def contacts(self, labels: Array, sizes: Array) -> Contacts:
         keys, of_edge = numbered(self.pairs.through(labels).keys())
         groups = Pairs.of_keys(keys)
-        small, large = np.sort(groups.through(sizes), axis=0)
-        judged = np.maximum(np.bincount(of_edge, minlength=len(keys)), small * np.minimum(large, PAIRS_PER_RECORD))
+        judged = np.maximum(np.bincount(of_edge, minlength=len(keys)), pairs_needed(*groups.through(sizes)))
         return Contacts(groups, of_edge, np.bincount(of_edge, self.chances, len(keys)) / judged)
 
     def without_hopeless(self, labels: Array) -> "Edges":

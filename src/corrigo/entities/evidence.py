@@ -9,6 +9,9 @@ import numpy as np
 import polars as pl
 
 from corrigo.entities import factors, hierarchy
+from corrigo.entities.authors.mentions import Mentions
+from corrigo.entities.authors.people import coauthor_column
+from corrigo.entities.paper import PaperModel
 from corrigo.entities.records import Records, source_column
 from corrigo.entities.roles import infer_roles
 from corrigo.entities.settings import Role, Settings
@@ -43,6 +46,22 @@ class Evidence:
         return encode(_as_text(self.records.cells), self.settings.roles, [self._source_names, self.records.ids])
 
     @cached_property
+    def mentions(self) -> Mentions | None:
+        """The records as mentions of authors, if that is what they are."""
+        cells, roles = _as_text(self.records.cells), self.settings.roles
+        coauthors = coauthor_column(cells, roles)
+        return None if coauthors is None else Mentions.of(cells[self.rows], roles, coauthors, self.settings.seed)
+
+    @cached_property
+    def paper(self) -> PaperModel | None:
+        chosen = self.settings.model == "paper" and self.comparable
+        return PaperModel(self.table, self.mentions) if chosen else None
+
+    @property
+    def comparable(self) -> bool:
+        return len(self) > 1 and bool(self.table.columns)
+
+    @cached_property
     def sources(self) -> Array:
         return (self._source_names.rank("dense").to_numpy().astype(np.int32) - 1)[self.rows]
 
@@ -59,6 +78,8 @@ class Evidence:
 
     def factors(self, records: Array, weights: Array) -> tuple[hierarchy.Bags, hierarchy.Weights]:
         """What Table 1 reads of these records, and its weights."""
+        if self.paper is not None:
+            return self.paper.factors(records)
         if not weights.any():
             return hierarchy.Bags.empty(len(records)), hierarchy.Weights()
         return factors.record_bags(self.table, records), factors.as_weights(weights)

@@ -45,6 +45,12 @@ def joined(*parts: Pairs) -> Pairs:
     return Pairs(*(np.concatenate(side).astype(np.int32, copy=False) for side in zip(NO_PAIRS, *parts, strict=True)))
 
 
+def pairs_needed(sizes: Array, other_sizes: Array) -> Array:
+    """How many pairs of records it takes to judge two groups."""
+    counts: Array = np.minimum(sizes, other_sizes) * np.minimum(np.maximum(sizes, other_sizes), PAIRS_PER_RECORD)
+    return counts
+
+
 def distinct(keys: Array) -> Array:
     """As np.unique, which hashes and is several times slower on millions of integers."""
     keys = np.sort(keys)
@@ -129,11 +135,14 @@ class Groups:
         places = self.starts[groups] + (random.random(len(groups)) * (self.sizes[groups] - 1)).astype(np.int64)
         return Pairs(records, self.members[places + (self.members[places] >= records)])
 
+    def pair_counts(self, groups: Pairs) -> Array:
+        return pairs_needed(*groups.through(self.sizes))
+
     def pairs_between(self, groups: Pairs, random: np.random.Generator) -> Pairs:
         """As many distinct pairs as it takes to judge each pair of groups, spread evenly over the smaller group."""
         swap = self.sizes[groups.left] > self.sizes[groups.right]
         small, large = np.where(swap, groups.right, groups.left), np.where(swap, groups.left, groups.right)
-        counts = self.sizes[small] * np.minimum(self.sizes[large], PAIRS_PER_RECORD)
+        counts = self.pair_counts(groups)
         step = runs(np.zeros_like(counts), counts)
         step_from_offset = step + np.repeat(random.integers(self.sizes[large]), counts)
         small, large = np.repeat(small, counts), np.repeat(large, counts)

@@ -97,6 +97,8 @@ class EntityModel:
             self._doubts.refresh(records)
 
     def refit_interval(self) -> int | None:
+        if self._evidence.settings.model == "paper":
+            return None
         return max(FEWEST_ANSWERS_PER_REFIT, len(self._evidence) // RECORDS_PER_ANSWER)
 
     def refit(self, live: Sequence[Feedback]) -> None:

@@ -32,6 +32,7 @@ class Mover:
     ) -> Array:
         """Label these records by climbing from the given forest. Pairs number the records by their place here."""
         edited = Pairs(edits.left, edits.right)
+        links = links * (self.evidence.paper is None)
         all_links = hierarchy.Links(*joined(edges.pairs, edited), np.concatenate([links, edits.weights]))
         sources = hierarchy.Sources(self.evidence.sources[records], CLEAN_SOURCE_PENALTY * self.clean)
         model = hierarchy.Model(*self.evidence.factors(records, self.weights), all_links, sources)

@@ -25,6 +25,11 @@ def nickname_table() -> pl.DataFrame:
     return names.select(formal="name1", nickname="name2")
 
 
+def given_names(words: pl.Series) -> pl.Series:
+    """Whether each word is an initial or a known given name."""
+    return (words.str.len_chars() == 1) | words.is_in(nickname_table()["formal"].implode())
+
+
 def nickname_keys(table: Table) -> Array:
     """The sorted keys of the pairs of words in which one is a nickname for the other."""
     values = table.values

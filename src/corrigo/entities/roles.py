@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from corrigo.entities.names import given_names
 from corrigo.entities.settings import Role
 from corrigo.entities.text import LIST_SEPARATOR, MONTHS, NUMBER, comparable, share
 
@@ -20,18 +21,19 @@ _DATE = (
     r"|^\W*(?:1[5-9]\d\d|20[0-4]\d)[a-z]?\W*$"
 )
 _NAME_HEADER = re.compile(r"^((first|given|last|family|full|company|business|product)\W?_?)?(sur|fore)?name$|^title$")
+_AUTHOR_HEADER = re.compile(r"^(author|inventor)(\W?_?name)?$|^((first|given|last|family|full)\W?_?)?(sur|fore)?name$")
+COAUTHORS_HEADER = re.compile(r"(?i)\s*(co|other)\W?_?(author|inventor)")
 
 
 def infer_roles(cells: pl.DataFrame, given: Mapping[str, Role], several_sources: bool) -> dict[str, Role]:
     """The role of each column of text cells, keeping those that are given."""
-    # Hashes choose the same rows in any order.
-    sample = cells if cells.height <= SAMPLE_ROWS else cells[cells.hash_rows().arg_sort()[:SAMPLE_ROWS]]
+    sample = sampled(cells)
     words = pl.DataFrame([comparable(column, Role.TEXT) for column in sample])
     filled = {name: sample[name].filter(words[name].is_not_null()).str.strip_chars() for name in cells.columns}
     roles = {name: given.get(name) or _shape(filled[name], cells[name], cells.width) for name in cells.columns}
     if Role.NAME not in roles.values():
         open_columns = [name for name in roles if name not in given and roles[name] is Role.TEXT]
-        roles |= dict.fromkeys(_name_columns(words, open_columns), Role.NAME)
+        roles |= dict.fromkeys(_name_columns(words, open_columns, Role.LIST in roles.values()), Role.NAME)
     if not several_sources and Role.SOURCE not in roles.values():
         names = [name for name in roles if roles[name] is Role.NAME]
         few_valued = [
@@ -40,6 +42,11 @@ def infer_roles(cells: pl.DataFrame, given: Mapping[str, Role], several_sources:
         if source := _source_column(cells, few_valued, names):
             roles[source] = Role.SOURCE
     return roles
+
+
+def sampled(cells: pl.DataFrame) -> pl.DataFrame:
+    """Hashes choose the same rows in any order."""
+    return cells if cells.height <= SAMPLE_ROWS else cells[cells.hash_rows().arg_sort()[:SAMPLE_ROWS]]
 
 
 def _shape(filled: pl.Series, column: pl.Series, width: int) -> Role:
@@ -65,7 +72,7 @@ def _shape(filled: pl.Series, column: pl.Series, width: int) -> Role:
         > 0.7
     ):
         return Role.CODE
-    return Role.LIST if width > 1 and _is_list(filled) else Role.TEXT
+    return Role.LIST if width > 1 and (_is_list(filled) or COAUTHORS_HEADER.match(column.name)) else Role.TEXT
 
 
 def _numbers_rows(filled: pl.Series, column: pl.Series) -> bool:
@@ -89,8 +96,11 @@ def _is_list(filled: pl.Series) -> bool:
     return share((commas >= 2) & brief & ~filled.str.contains(r"\d")) > 0.25
 
 
-def _name_columns(words: pl.DataFrame, columns: list[str]) -> list[str]:
-    """The first varied column of words names the record, with the columns that continue or repeat it."""
+def _name_columns(words: pl.DataFrame, columns: list[str], has_list: bool) -> list[str]:
+    """The first varied column of words names the record, with the columns that continue or repeat it.
+
+    Beside a list, a person's name need not vary much: it may be an author's, with the co-authors.
+    """
     lengths = {name: words[name].str.count_matches(" ") + 1 for name in columns}
     columns = [
         name
@@ -102,8 +112,11 @@ def _name_columns(words: pl.DataFrame, columns: list[str]) -> list[str]:
     if not columns:
         return []
     variety = {name: words[name].n_unique() for name in columns}
-    headed = [name for name in columns if _NAME_HEADER.match(name.strip().lower())]
-    first = (headed or [name for name in columns if variety[name] >= 0.2 * max(variety.values())])[0]
+    header = _AUTHOR_HEADER if any(map(COAUTHORS_HEADER.match, words.columns)) else _NAME_HEADER
+    headed = [name for name in columns if header.match(name.strip().lower())]
+    personal = {name: share(given_names(words[name].str.extract(r"^(\S+)(?: \S+){1,3}$"))) > 0.3 for name in columns}
+    varied = [name for name in columns if variety[name] >= 0.2 * max(variety.values()) or (has_list and personal[name])]
+    first = (headed or varied)[0]
     names = [first]
     single = [name for name in columns if share(lengths[name] == 1) > 0.7]
     if first in single:

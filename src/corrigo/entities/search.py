@@ -18,12 +18,10 @@ NARROWEST, WIDEST = 16, 400
 _POSTING = np.dtype([("bag", np.int32), ("weight", np.float32)])
 
 
-def nearest(bags: Bags, count: int, blocks: Array | None = None, window: int | None = None) -> tuple[Pairs, Array]:
-    """Up to `count` pairs for each bag, with their dot products. Blocks are runs of bags that keep to themselves."""
+def nearest(bags: Bags, count: int) -> tuple[Pairs, Array]:
+    """Up to `count` pairs for each bag, with their dot products."""
     total = len(bags.starts) - 1
-    window = window or int(np.clip(VISITS // max(len(bags.tokens), 1), NARROWEST, WIDEST))
-    blocks = np.zeros(total, np.int32) if blocks is None else blocks
-    bounds = np.stack([np.searchsorted(blocks, blocks, side) for side in ("left", "right")], axis=1)
+    window = int(np.clip(VISITS // max(len(bags.tokens), 1), NARROWEST, WIDEST))
     starts = np.concatenate([[0], np.cumsum(np.bincount(bags.tokens))])
     postings = np.empty(len(bags.tokens), _POSTING)
     reach = np.empty((len(bags.tokens), 2), np.int32)
@@ -32,7 +30,7 @@ def nearest(bags: Bags, count: int, blocks: Array | None = None, window: int | N
 
     def search(start: int, stop: int) -> None:
         sums, touched = np.zeros(total, np.float32), np.empty(total + 1, np.int32)
-        _search(bags, postings, reach, bounds, start, stop, sums, touched, found, products)
+        _search(bags, postings, reach, start, stop, sums, touched, found, products)
 
     over_range(total, search, least=200)
     keep = np.empty(found.shape, bool)
@@ -58,7 +56,6 @@ def _search(
     bags: Bags,
     postings: Array,
     reach: Array,
-    bounds: Array,
     start: int,
     stop: int,
     sums: Array,
@@ -75,11 +72,12 @@ def _search(
                 other = np.uint32(postings[place].bag)
                 touched[np.uint64(seen)] = other
                 seen += sums[other] == 0
-                sums[other] += weight * postings[place].weight + np.float32(1e-30)
+                # A sum that signed weights brought back to zero would list its bag again.
+                sums[other] = sums[other] + weight * postings[place].weight + np.float32(1e-30)
         for place in range(seen):
             other = touched[place]
             product, sums[other] = sums[other], 0
-            if product > products[bag, last] and other != bag and bounds[bag, 0] <= other < bounds[bag, 1]:
+            if product > products[bag, last] and other != bag:
                 rank = last
                 while rank and products[bag, rank - 1] < product:
                     found[bag, rank], products[bag, rank] = found[bag, rank - 1], products[bag, rank - 1]

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from corrigo.entities import factors
+from corrigo.entities.authors.scoring import score_mentions
 from corrigo.entities.edges import ENTITY_LINKAGE, Edges
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import NO_PAIRS, Pairs, joined
@@ -49,17 +50,21 @@ class Solution:
 
 
 def score_pairs(evidence: Evidence, advance: Callable[[str], None]) -> Scores:
-    table, random = evidence.table, np.random.default_rng(evidence.settings.seed)
-    if len(table) < 2 or not table.columns:
+    random = np.random.default_rng(evidence.settings.seed)
+    if not evidence.comparable or evidence.paper is not None:
         return Scores(NO_PAIRS, np.empty(0, np.float32), lambda _: np.empty((0, 0)), np.empty(0))
-    return score_records(table, evidence.sources, random, advance)
+    if evidence.mentions is not None:
+        return score_mentions(evidence.mentions, random, advance)
+    return score_records(evidence.table, evidence.sources, random, advance)
 
 
 def solve(evidence: Evidence, scores: Scores, statements: Sequence[Statement]) -> Solution:
+    clean = np.zeros(evidence.sources.max() + 1, bool) if scores.matching is None else scores.matching.clean
+    if evidence.paper is not None:
+        return Solution(*evidence.paper.solve(evidence.settings.seed), np.empty(0), clean)
     edges = scores.edges(*_examples(statements))
     labels = agglomerate(len(evidence), edges.pairs, edges.chances, ENTITY_LINKAGE)
     edges = edges.without_hopeless(labels)
-    clean = np.zeros(evidence.sources.max() + 1, bool) if scores.matching is None else scores.matching.clean
     random = np.random.default_rng(evidence.settings.seed)
     weights = TABLE_1_SHARE * factors.learn_weights(evidence.table, edges, labels, random)
     return Solution(Mover(evidence, weights, clean).refine(edges, labels), edges, weights, clean)

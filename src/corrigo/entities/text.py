@@ -32,7 +32,7 @@ def comparable(cells: pl.Series, role: Role) -> pl.Series:
     if role is Role.DATE:
         text = _dates(text)
     elif role is Role.LIST:
-        text = _list_items(text)
+        text = text.str.replace_all(list_separator(text), ";")
     text = _words(text, keep=";" if role is Role.LIST else "")
     blank = text.str.contains(_PLACEHOLDER)
     if role is not Role.NAME:
@@ -62,10 +62,9 @@ def _words(text: pl.Series, keep: str) -> pl.Series:
     return text.str.strip_chars(" " + keep)
 
 
-def _list_items(text: pl.Series) -> pl.Series:
+def list_separator(text: pl.Series) -> str:
     """Commas divide items only in a column that knows no stronger separator."""
-    separator = LIST_SEPARATOR if share(text.str.contains(LIST_SEPARATOR)) > 0.1 else r";|,|&|\band\b"
-    return text.str.replace_all(separator, ";")
+    return LIST_SEPARATOR if share(text.str.contains(LIST_SEPARATOR)) > 0.1 else r";|,|&|\band\b"
 
 
 def _numbers(text: pl.Series) -> pl.Series:

@@ -1,0 +1,60 @@
+"""How much two mentions' names say: a rare name makes every other agreement count for more."""
+
+import numpy as np
+import polars as pl
+
+from corrigo.entities.authors.mentions import Mentions
+from corrigo.entities.bags import Rarity
+from corrigo.entities.compare import Comparer, similarity
+from corrigo.entities.groups import Groups, Pairs, numbered
+from corrigo.entities.names import NICKNAME
+from corrigo.entities.settings import Role
+from corrigo.entities.table import encode
+from corrigo.kernels import Array
+
+# Evidence is divided by this power of the number of people expected to have the name.
+NAMESAKE_POWER = 0.35
+MIDDLE_INITIAL_RARITY = 2.5
+# Someone who is named in full on one paper is less often an initial on another.
+ABBREVIATED = 0.6
+
+
+class Namesakes:
+    def __init__(self, mentions: Mentions) -> None:
+        names, people = mentions.names.fill_null(""), mentions.people.fill_null("")
+
+        def rarity(part: pl.Expr) -> Array:
+            counts = people.select(part).to_series().value_counts()
+            holders = names.select(part.replace_strict(*counts, default=1, return_dtype=pl.Float64)).to_series()
+            rarities: Array = np.log(people.height / (holders.to_numpy() - 0.5))
+            return rarities
+
+        surname = rarity(pl.col("last")) - np.log(people.height)
+        self._spelt_out = names["first"].str.len_chars().to_numpy() > 1
+        self._by_initial = surname + rarity(pl.col("first").str.head(1))
+        self._by_first_name = np.where(self._spelt_out, surname + rarity(pl.col("first")), self._by_initial)
+        self._middle = names["middle"].replace("", None).rank("dense").fill_null(0).to_numpy()
+        spellings = names["first"].unique().sort()
+        table = encode(spellings.to_frame(), {"first": Role.NAME}, [spellings])
+        self._spellings = spellings.gather(table.rows)
+        self._first = np.argsort(table.rows)[spellings.search_sorted(names["first"]).to_numpy()]
+        self._compare = Comparer(table, Rarity.of(table, Groups(np.arange(len(table), dtype=np.int32))))
+
+    def factors(self, pairs: Pairs) -> Array:
+        """For pairs within a block. Zero where the first names or the middle initials cannot be one person's."""
+        middle = pairs.through(self._middle)
+        both_middles, same_middle = (middle.left > 0) & (middle.right > 0), middle.left == middle.right
+        rarity = np.where(pairs.agree(self._first), self._by_first_name[pairs.left], self._by_initial[pairs.left])
+        factors: Array = np.exp(NAMESAKE_POWER * (rarity + MIDDLE_INITIAL_RARITY * (both_middles & same_middle)))
+        factors[~pairs.agree(self._spelt_out)] *= ABBREVIATED
+        factors[(both_middles & ~same_middle) | ~self._compatible(pairs.through(self._first))] = 0
+        return factors
+
+    def _compatible(self, firsts: Pairs) -> Array:
+        keys, places = numbered(firsts.keys())
+        firsts = Pairs.of_keys(keys)
+        one, other = (self._spellings.gather(side) for side in firsts)
+        abbreviates = (one.str.starts_with(other) | other.str.starts_with(one)).to_numpy()
+        alike = similarity(self._compare(firsts).columns.max(axis=1, initial=0)) > NICKNAME - 0.01
+        compatible: Array = (abbreviates | alike)[places]
+        return compatible

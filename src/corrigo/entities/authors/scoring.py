@@ -1,0 +1,87 @@
+"""Scoring author mentions: tight sub-entities first, then ever looser ones, each compared by its summed bags.
+
+Two papers by one person may share nothing. So a pair of mentions is scored by the mean similarity between the largest
+groups that still keep them apart.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from corrigo.entities.authors.mentions import Mentions, side_by_side
+from corrigo.entities.authors.namesakes import Namesakes
+from corrigo.entities.bags import Bags
+from corrigo.entities.edges import ENTITY_LINKAGE
+from corrigo.entities.groups import Groups, Pairs, joined, numbered, runs
+from corrigo.entities.linkage import Linkage, agglomerate
+from corrigo.entities.logistic import logit
+from corrigo.entities.scores import Scores
+from corrigo.entities.search import nearest
+from corrigo.kernels import Array
+
+# Of the cosine in each kind of field.
+FIELD_WEIGHTS = {"coauthors": 1.3, "code": 1.0, "title": 0.45, "other": 0.18, "topics": 0.08}
+# What the name alone is worth, and what a conflict of names costs.
+NAME_ONLY, CONFLICT = 0.001, 0.03
+CUT = 0.032
+LEVELS = CUT * np.array([16, 8, 4, 2.8, 2, 1.4, 1, 1])
+NEIGHBOURS = 12
+# The log-odds for each factor of e by which a similarity passes the cut.
+STEEPNESS = 2.0
+# Of a constant, the log-odds, the name's rarity, and the sizes of the smaller and of the larger group.
+SPREADS = np.array([0.7, 0.2, 0.4, 0.2, 0.2])
+
+
+def score_mentions(mentions: Mentions, random: np.random.Generator, advance: Callable[[str], None]) -> Scores:
+    advance("finding similar mentions")
+    bags, namesakes = _block_bags(mentions), Namesakes(mentions)
+    groups = Groups(np.arange(len(mentions), dtype=np.int32))
+    scored: list[tuple[Pairs, Array]] = []
+    advance("joining sub-entities")
+    for level, cut in enumerate([*LEVELS, np.inf]):
+        near, content = nearest(_mean_bags(bags, groups), NEIGHBOURS)
+        pairs, counts = groups.pairs_between(near, random), groups.pair_counts(near)
+        of_pair, factors = np.repeat(np.arange(len(counts)), counts), namesakes.factors(pairs)
+        factor, conflicts = (np.bincount(of_pair, values, len(counts)) / counts for values in (factors, factors == 0))
+        alike = content * factor - CONFLICT * conflicts
+        labels = agglomerate(len(groups), near, alike, Linkage(cut, cut, np.inf), groups.sizes)
+        merged = near.agree(labels)
+        # A merge of several groups at once vouches for every pair in it.
+        terms = _terms(np.where(merged, np.maximum(alike, cut), alike), factor, near.through(groups.sizes))
+        settled = (merged | (level == len(LEVELS)))[of_pair]
+        scored.append((pairs.take(settled), terms[of_pair[settled]]))
+        groups = Groups(labels[groups.labels])
+
+    keys, first = np.unique(joined(*(pairs for pairs, _ in scored)).keys(), return_index=True)
+    terms = np.concatenate([terms for _, terms in scored])[first]
+    return Scores(Pairs.of_keys(keys), terms[:, 1].copy(), lambda part: terms[part], SPREADS)
+
+
+def _terms(alike: Array, factor: Array, sizes: Pairs) -> Array:
+    at_cut = logit(ENTITY_LINKAGE.cut_for(sizes.left * sizes.right))
+    log_odds = at_cut + STEEPNESS * np.log(np.maximum(alike / CUT, 0.02))
+    logs = np.log([np.maximum(factor, 0.3), np.minimum(*sizes), np.maximum(*sizes) / 5])
+    return np.stack([np.ones_like(log_odds), log_odds, *logs], axis=1, dtype=np.float32)
+
+
+def _block_bags(mentions: Mentions) -> Bags:
+    """Each block has its own words, so a search never leaves it. One more is held by the whole block."""
+    scales = [FIELD_WEIGHTS[field.kind] ** 0.5 for field in mentions.fields]
+    holders, words, weights = side_by_side(mentions.fields, scales)
+    everyone = np.arange(len(mentions))
+    holders, words = np.append(holders, everyone), np.append(words + 1, np.zeros_like(everyone))
+    weights = np.append(weights, np.full(len(mentions), NAME_ONLY**0.5))
+    words = numbered(mentions.blocks()[holders] << 32 | words)[1]
+    shared = np.flatnonzero(np.bincount(words)[words] > 1)
+    shared = shared[np.argsort(holders[shared], kind="stable")]
+    return Bags(np.searchsorted(holders[shared], np.arange(len(mentions) + 1)), words[shared], weights[shared])
+
+
+def _mean_bags(bags: Bags, groups: Groups) -> Bags:
+    lengths = np.diff(bags.starts)[groups.members]
+    entries = runs(bags.starts[groups.members], lengths)
+    owners = np.repeat(groups.labels[groups.members].astype(np.int64), lengths)
+    keys, places = numbered(owners << 32 | bags.tokens[entries])
+    owners, words = Pairs.of_keys(keys)
+    weights = np.bincount(places, bags.weights[entries], len(keys)) / groups.sizes[owners]
+    return Bags(np.searchsorted(owners, np.arange(len(groups) + 1)), words, weights.astype(np.float32))
