@@ -159,3 +159,10 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, cells, de
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=delimiter).writerows([COLUMNS, *rows])
     assert read_table(path).rows() == rows
+
+
+@pytest.mark.parametrize(("encoding", "warned"), [("utf-8", False), ("utf-16", False), ("cp1252", True)])
+def test_only_a_guessed_encoding_gets_a_warning(tmp_path, caplog, encoding, warned):
+    (tmp_path / "t.csv").write_text("name,city\nJosé García,Köln\n", encoding=encoding)
+    read_table(tmp_path / "t.csv")
+    assert ("save it as UTF-8" in caplog.text) == warned

@@ -1,5 +1,6 @@
 """Reading a file whole, and writing one so that it is either complete or absent."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -31,6 +32,12 @@ def read_text(path: Path) -> str:
     found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=False, exclude_encodings=_LIKE_ASCII)
     if (encoding := found["encoding"]) is None:
         raise CorrigoError(f"{path} is not a text file. Unpack it if it is compressed, or correct its suffix.")
+    if not encoding.lower().startswith(("ascii", "utf")):
+        logging.getLogger("corrigo").warning(
+            "%s does not say how it is encoded, and was read as %s. If letters look wrong, save it as UTF-8.",
+            path,
+            encoding,
+        )
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
