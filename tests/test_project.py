@@ -174,6 +174,27 @@ def test_opening_replays_only_what_follows_the_snapshot(project, other, monkeypa
     assert (answered(other), other.status()["updates"]) == (list(range(7)), 2)
 
 
+def test_after_a_writer_closes_opening_replays_nothing(project, other):
+    answer(project, 3)
+    project.close()
+    assert (answered(other), other.status()["updates"]) == ([0, 1, 2], 0)
+
+
+def test_another_writers_snapshot_does_not_make_a_process_load_again(project, other):
+    answer(other, 2)
+    answer(project, 3)
+    project.close()
+    assert (answered(other), other.status()["updates"]) == (list(range(5)), 5)
+
+
+def test_closing_after_only_reading_leaves_the_file_alone(project, other):
+    answer(project, 3)
+    before = project.path.read_bytes()
+    other.status()
+    other.close()
+    assert project.path.read_bytes() == before
+
+
 def test_writers_at_once_lose_nothing(project, other):
     questions = project.ask(COINS)
     with ThreadPoolExecutor(4) as pool:

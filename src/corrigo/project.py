@@ -8,7 +8,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -44,6 +44,7 @@ class Project(ABC, Generic[KindModel]):
         self._model = model
         self._log = Log()
         self._snapshot = Snapshot(0, 0)
+        self._has_recorded = False
 
     @classmethod
     def _create(
@@ -163,8 +164,11 @@ class Project(ABC, Generic[KindModel]):
 
     def close(self) -> None:
         """Release the file. Feedback is saved as it is given, so closing is optional."""
-        with self._lock:
-            self._store.close()
+        with self._lock, closing(self._store):
+            if self._has_recorded and self._model is not None:
+                # This only spares the next opening a replay, so a failure loses nothing.
+                with suppress(CorrigoError), self._store.writing():
+                    self._save_beliefs_after(1)
 
     def __enter__(self) -> Self:
         return self
@@ -193,8 +197,8 @@ class Project(ABC, Generic[KindModel]):
         # Until this succeeds there is no model, so one that an error left half updated is never used.
         model, self._model = self._model, None
         snapshot = self._store.snapshot()
-        if model is None or snapshot != self._snapshot:
-            self._log, self._snapshot = Log(), snapshot
+        if model is None or snapshot.refits != self._snapshot.refits:
+            self._log = Log()
             for entry in self._store.entries_after(0):
                 if entry.id <= snapshot.position:
                     self._log.apply(entry)
@@ -203,8 +207,14 @@ class Project(ABC, Generic[KindModel]):
         for entry in self._store.entries_after(self._log.position):
             if changed := self._log.apply(entry):
                 model.update(self._log.live, changed)
-        self._model = model
+        self._model, self._snapshot = model, snapshot
         return model
+
+    def _save_beliefs_after(self, changes: int) -> None:
+        """Catch up, and save the beliefs if the snapshot lacks this many changes. Within a write."""
+        model = self._catch_up()
+        if self._log.changes_after(self._snapshot.position) >= changes:
+            self._snapshot = self._store.save_beliefs(model.beliefs(), self._log.position)
 
     def _record(self, append: Callable[[KindModel], int], user: str | None) -> int:
         """Let `append` check and log one entry, and apply it. The entry is kept only if the model takes it."""
@@ -214,13 +224,12 @@ class Project(ABC, Generic[KindModel]):
             try:
                 with self._store.writing():
                     entry_id, appended = append(self._catch_up()), True
-                    model = self._catch_up()
-                    if self._log.changes_after(self._snapshot.position) >= SNAPSHOT_INTERVAL:
-                        self._snapshot = self._store.save_beliefs(model.beliefs(), self._log.position)
+                    self._save_beliefs_after(SNAPSHOT_INTERVAL)
             except BaseException:
                 if appended:
                     self._model = None
                 raise
+            self._has_recorded = True
             return entry_id
 
     def _refit_if_due(self) -> None:
@@ -235,7 +244,7 @@ class Project(ABC, Generic[KindModel]):
                 if any(entry.action == "refit" for entry in self._store.entries_after(position)):
                     return
                 self._store.append("refit", (position,))
-                snapshot = self._store.save_beliefs(model.beliefs(), position)
+                snapshot = self._store.save_beliefs(model.beliefs(), position, refitted=True)
             self._model, self._snapshot = model, snapshot
 
 

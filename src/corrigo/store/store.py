@@ -25,7 +25,7 @@ QUESTION_ID_DIGITS = 8
 class Snapshot:
     """Names the saved beliefs."""
 
-    serial: int  # counts the saves, since a refit may replace beliefs without moving their position
+    refits: int  # only a refit gives beliefs that cannot be reached by applying the log
     position: int  # the last log entry that they include
 
 
@@ -135,8 +135,8 @@ class Store:
     def beliefs(self) -> dict[str, Any]:
         return blobs.load(self._connection, "beliefs")
 
-    def save_beliefs(self, beliefs: Mapping[str, Any], position: int) -> Snapshot:
-        snapshot = Snapshot(self.snapshot().serial + 1, position)
+    def save_beliefs(self, beliefs: Mapping[str, Any], position: int, refitted: bool = False) -> Snapshot:
+        snapshot = Snapshot(self.snapshot().refits + refitted, position)
         blobs.save(self._connection, "beliefs", beliefs)
         self._set_fact("snapshot", astuple(snapshot))
         return snapshot
