@@ -5,7 +5,18 @@ from corrigo.graph.beliefs import Beliefs
 from corrigo.graph.builder import FactorGraph
 from corrigo.graph.flat import ImpossibleError
 from corrigo.graph.frozen import FrozenGraph
+from corrigo.graph.gains import Gains
 from corrigo.graph.marginals import Changes, Marginals
 from corrigo.graph.settings import Settings
 
-__all__ = ["Assignment", "Beliefs", "Changes", "FactorGraph", "FrozenGraph", "ImpossibleError", "Marginals", "Settings"]
+__all__ = [
+    "Assignment",
+    "Beliefs",
+    "Changes",
+    "FactorGraph",
+    "FrozenGraph",
+    "Gains",
+    "ImpossibleError",
+    "Marginals",
+    "Settings",
+]

@@ -1,14 +1,17 @@
 """Beliefs: the marginals of a graph, kept up to date as feedback comes and goes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from corrigo.errors import CorrigoError
 from corrigo.graph import assignments
 from corrigo.graph.assignments import Assignment
 from corrigo.graph.flat import INDEX, best_states, lengths, positions, starts
 from corrigo.graph.frozen import FrozenGraph
+from corrigo.graph.gains import Gains, Task, usual_effort
 from corrigo.graph.marginals import Changes, Marginals
 from corrigo.graph.settings import Settings
 from corrigo.graph.solvers import GIBBS, METHOD_NAMES, Solvers
@@ -29,6 +32,7 @@ class Beliefs:
         self._solvers = Solvers(graph.flat, settings)
         self._potentials = (graph.prior if saved is None else saved["potentials"]).copy()
         self._probabilities, self._draft = np.empty(len(graph.prior)), np.empty(len(graph.prior))
+        self._suppositions = 0
         if saved is None:
             with self.variables.naming_faults():
                 self._solvers.run(self._potentials, self._probabilities)
@@ -76,11 +80,38 @@ class Beliefs:
 
     def update(self, feedback: Mapping[Variable, FeedbackFactor]) -> Changes:
         """Add, replace or retract the feedback factors of some variables."""
-        return self._apply(feedback, keep=True)
+        if self._suppositions:
+            raise CorrigoError("Beliefs cannot be updated while something is supposed. Suppose this too.")
+        with ExitStack() as undo:
+            changes = self._apply(feedback, undo)
+            undo.pop_all()
+        return changes
 
     def what_if(self, feedback: Mapping[Variable, FeedbackFactor]) -> Changes:
         """What `update` would do. The beliefs stay exactly as they are."""
-        return self._apply(feedback, keep=False)
+        with self.supposing(feedback) as changes:
+            return changes
+
+    @contextmanager
+    def supposing(self, feedback: Mapping[Variable, FeedbackFactor]) -> Iterator[Changes]:
+        """An update that is taken back, to the last bit, when the block ends. Blocks may nest."""
+        with ExitStack() as undo:
+            self._suppositions += 1
+            undo.callback(setattr, self, "_suppositions", self._suppositions - 1)
+            yield self._apply(feedback, undo)
+
+    def gains(self, variables: ArrayLike | None = None, *, effort: float | None = None) -> Gains:
+        """What learning the state of each of these variables, or of all, is expected to be worth.
+
+        `effort`, from 1, buys precision with time. A gain does not depend on which others are asked for.
+        """
+        if not (effort is None or 1 <= effort <= 2**20):
+            raise CorrigoError(f"effort must be from 1 to {2**20:,}, found {effort!r}.")
+        flat, count = self.graph.flat, len(self.variables)
+        numbers = np.arange(count, dtype=INDEX) if variables is None else self.variables.numbers(variables).ravel()
+        counted = np.arange(len(flat.state_start) - 1) < count
+        task = Task(self._probabilities, counted, np.zeros((len(counted), 2)), float(effort or usual_effort(flat)))
+        return Gains(*self._solvers.gains(numbers, self._potentials, task))
 
     def most_probable(self) -> Assignment:
         """The joint assignment of greatest weight, given the feedback."""
@@ -101,26 +132,24 @@ class Beliefs:
     def _shown(self, assignment: Assignment) -> Assignment:
         return assignment._replace(states=assignment.states[: len(self.variables)])
 
-    def _apply(self, feedback: Mapping[Variable, FeedbackFactor], keep: bool) -> Changes:
+    def _apply(self, feedback: Mapping[Variable, FeedbackFactor], undo: ExitStack) -> Changes:
         state_start = self.graph.flat.state_start
         numbers, logs = self._log_factors(feedback)
         given = positions(state_start, numbers)
         old, new = self._potentials[given], self.graph.prior[given] + logs
-        loosened, kept = bool(((old == -np.inf) & (new > -np.inf)).any()), False
+        loosened = bool(((old == -np.inf) & (new > -np.inf)).any())
+        undo.callback(self._potentials.put, given, old)
         self._potentials[given] = new
-        try:
-            with self.variables.naming_faults():
-                touched, converged = self._solvers.update(numbers, loosened, self._potentials, self._draft, keep)
-            kept = keep
-        finally:
-            if not kept:
-                self._potentials[given] = old
-        touched = touched[touched < len(self.variables)]
-        states, start = positions(state_start, touched), starts(lengths(state_start, touched))
+        with self.variables.naming_faults():
+            touched, converged = self._solvers.update(numbers, loosened, self._potentials, self._draft, undo)
+        touched = np.concatenate([touched[is_shown := touched < len(self.variables)], touched[~is_shown]])
+        states = positions(state_start, touched)
         before, after = self._probabilities[states], self._draft[states]
-        if keep:
-            self._probabilities[states] = after
-        return Changes(touched, Marginals(start, before), Marginals(start, after), converged)
+        undo.callback(self._probabilities.put, states, before.copy())
+        self._probabilities[states] = after
+        touched = touched[: np.count_nonzero(is_shown)]
+        start = starts(lengths(state_start, touched))
+        return Changes(touched, Marginals(start, before[: start[-1]]), Marginals(start, after[: start[-1]]), converged)
 
     def _log_factors(self, feedback: Mapping[Variable, FeedbackFactor]) -> tuple[Array, Array]:
         factors = {self.variables.number(variable): factor for variable, factor in feedback.items()}

@@ -87,7 +87,11 @@ class FactorGraph:
         weights = [as_numbers(given, "Agreements") for given in (neutral if different is None else different, same)]
         if any(given.shape not in ((), (len(numbers),)) for given in weights):
             raise CorrigoError(f"Agreements: expected one weight for all {len(numbers):,} pairs or one for each.")
-        self._store(numbers, np.column_stack(np.broadcast_arrays(*weights)), log, is_agreement=True)
+        rows = np.column_stack(np.broadcast_arrays(*weights))
+        if self.variables.counts.values[numbers[0, 0]] == 2:  # tables of this size have faster routines
+            self._store(numbers, rows[:, [1, 0, 0, 1]], log, is_agreement=False)
+        else:
+            self._store(numbers, rows, log, is_agreement=True)
 
     def add_count_factor(
         self,

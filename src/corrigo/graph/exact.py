@@ -8,7 +8,7 @@ from corrigo.graph.compiled import THREADS, in_parallel
 from corrigo.graph.elimination import room_for, solve
 from corrigo.graph.flat import INDEX, FlatGraph, raise_if_impossible
 from corrigo.graph.groups import Groups
-from corrigo.graph.junction import JunctionTree, junction_tree
+from corrigo.graph.junction import JunctionTree, costs, junction_tree
 from corrigo.kernels import Array
 
 ENTRY_BYTES = 8
@@ -24,6 +24,11 @@ class Exact:
     @cached_property
     def tree(self) -> JunctionTree:
         return junction_tree(self._graph, self.ordered)
+
+    @cached_property
+    def work(self) -> Array:
+        """By group, in table entries."""
+        return costs(self._graph, self.ordered, np.inf).work
 
     def solve(self, variables: Array, potentials: Array, probabilities: Array) -> Array:
         """Write the marginals of `variables`, which make up whole components. Returns whether each has settled."""

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.flat import INDEX, NONE, FlatGraph, factors_of, positions, scope_of, starts
-from corrigo.kernels import Array, kernel
+from corrigo.graph.compiled import inlined
+from corrigo.graph.flat import INDEX, NONE, FlatGraph, factors_of, invert, positions, scope_of, starts
+from corrigo.kernels import Array, kernel, lean_kernel
 
 _WAITING = -2
 
@@ -40,8 +41,34 @@ def listed(members: Array, sizes: Array, variable_count: int) -> Groups:
 
 
 def components(graph: FlatGraph) -> Groups:
-    count = len(graph.state_start) - 1
-    return grow(graph, np.arange(count, dtype=INDEX), np.ones(len(graph.spread), bool), count)
+    """Numbered by their first variables, with their members in ascending order."""
+    of = np.arange(len(graph.state_start) - 1, dtype=INDEX)
+    count = _label(graph, of)
+    return Groups(of.view(np.int32), *invert(np.arange(len(of) + 1, dtype=INDEX), of, count))
+
+
+@lean_kernel
+def _label(graph: FlatGraph, parents: Array) -> int:
+    """Union-find, in which a parent always precedes its child. Leaves the components' numbers, and counts them."""
+    for factor in range(len(graph.spread)):
+        root = _root(parents, graph.scope[graph.scope_start[factor]])
+        for link in range(graph.scope_start[factor] + 1, graph.scope_start[factor + 1]):
+            other = _root(parents, graph.scope[np.uint64(link)])
+            root, later = min(root, other), max(root, other)
+            parents[later] = root
+    count = 0
+    for variable, parent in enumerate(parents):
+        parents[variable] = count if parent == variable else parents[parent]
+        count += parent == variable
+    return count
+
+
+@inlined
+def _root(parents: Array, variable: int) -> int:
+    while parents[variable] != variable:
+        parents[variable] = parents[parents[variable]]
+        variable = parents[variable]
+    return variable
 
 
 @kernel

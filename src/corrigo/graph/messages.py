@@ -32,16 +32,16 @@ from corrigo.graph.flat import (
     state_count,
     states_of,
 )
-from corrigo.kernels import Array, int64, kernel, lean_kernel, subroutine
+from corrigo.kernels import Array, int64, lean_kernel, subroutine
 
 PLAIN_SPREAD = 150.0  # products of four such weights stay within float64, which ends near exp(-708)
 FAINT = 1e-200  # a sum below this may have lost terms to underflow
 LOG_FLOOR = -1e7  # loops of hard factors double a log-message without end; past this, subtracting it is too coarse
 HUB_DEGREE = 64  # beyond this, changes too small to pass on one by one can add up at a variable
 TREE_TOLERANCE = 1e-10
-DUE = 2  # halved after each sweep, so it lasts for the rest of this one and all of the next
 
-BINARY_PAIR, BINARY_TRIPLE, GENERAL = 0, 1, 2
+# Pairs and triples of two-state variables have routines of their own. In a plain one, no variable keeps logarithms.
+PLAIN_PAIR, PLAIN_TRIPLE, PAIR, TRIPLE, GENERAL = range(5)
 
 
 class Messages(NamedTuple):
@@ -51,9 +51,8 @@ class Messages(NamedTuple):
     weights: Array  # the tables, not in logarithms
     beliefs: Array  # by state
     in_logs: Array  # by variable, as are the rest
-    drift: Array  # how far the belief has moved since the variable was last due
-    tolerance: Array
-    due: Array  # whether its factors need an update
+    drift: Array  # how far the belief has moved since its factors were last due for an update
+    tolerance: Array  # the drift at which they are due
     assignment: Array  # room for enumerating tables
     widest: int  # the most values that one factor sends
 
@@ -75,7 +74,6 @@ def uniform_messages(graph: FlatGraph, in_tree: Array, tolerance: float) -> Mess
         in_logs=in_logs,
         drift=np.zeros(count, np.float32),
         tolerance=tolerances,
-        due=np.zeros(count, np.uint8),
         assignment=np.zeros(count, INDEX),
         widest=int(lengths.max(initial=0)),
     )
@@ -85,24 +83,45 @@ def uniform_messages(graph: FlatGraph, in_tree: Array, tolerance: float) -> Mess
 
 @lean_kernel
 def _classify(graph: FlatGraph, lengths: Array, shape: Array, in_logs: Array, tolerance: Array) -> None:
-    for factor in range(len(shape)):
-        scope, length, binary = scope_of(graph, factor), 0, True
-        for variable in scope:
-            length += state_count(graph, variable)
-            binary &= state_count(graph, variable) == 2
-        lengths[factor], shape[factor] = length, GENERAL
-        if binary and len(scope) <= 3 and graph.spread[factor] <= PLAIN_SPREAD and not graph.is_agreement[factor]:
-            shape[factor] = BINARY_PAIR if len(scope) == 2 else BINARY_TRIPLE
     usual = largest(tolerance)
     for variable in range(len(in_logs)):
         factors, spread = factors_of(graph, variable), 0.0
         for factor in factors:
             spread += graph.spread[factor]
-        in_logs[variable] |= spread > PLAIN_SPREAD
+        in_logs[variable] = spread > PLAIN_SPREAD
         if len(factors) > HUB_DEGREE:
+            sensitivity = 0.0
+            for factor in factors:
+                sensitivity += _coupling(graph, factor, variable)
             for factor in factors:
                 for neighbour in scope_of(graph, factor):
-                    tolerance[neighbour] = min(tolerance[neighbour], usual * HUB_DEGREE / len(factors))
+                    tolerance[neighbour] = min(tolerance[neighbour], usual * HUB_DEGREE / sensitivity)
+    for factor in range(len(shape)):
+        scope, length, binary, any_logs = scope_of(graph, factor), 0, True, False
+        for variable in scope:
+            length += state_count(graph, variable)
+            binary &= state_count(graph, variable) == 2
+            any_logs |= in_logs[variable]
+        lengths[factor], shape[factor] = length, GENERAL
+        if binary and len(scope) <= 3 and graph.spread[factor] <= PLAIN_SPREAD:
+            shape[factor] = (PAIR if any_logs else PLAIN_PAIR) + len(scope) - 2
+
+
+@inlined
+def _coupling(graph: FlatGraph, factor: int, variable: int) -> float:
+    """At most what share of a change in the log-odds of its other variables the factor passes on to this one."""
+    if graph.is_agreement[factor] or graph.spread[factor] == np.inf:
+        return float(min(graph.spread[factor], 1.0))
+    size = stride = 1
+    for other in scope_of(graph, factor):
+        size *= state_count(graph, other)
+        stride = 1 if other == variable else stride * state_count(graph, other)
+    logs, count, interaction = graph.log_tables[graph.table_start[factor] :], state_count(graph, variable), 0.0
+    for block in range(0, size, stride * count):
+        for shift in range(stride, stride * count, stride):
+            for entry in range(block, block + stride):
+                interaction = max(interaction, abs(logs[entry + shift] - logs[entry] - logs[shift] + logs[0]))
+    return min(interaction, 1.0)
 
 
 @lean_kernel
@@ -150,52 +169,52 @@ def write_marginals(graph: FlatGraph, messages: Messages, variables: Array, prob
         normalise(marginal)
 
 
-@kernel
-def sweep(graph: FlatGraph, messages: Messages, factors: Array, backward: bool, only_due: bool, damping: float) -> int:
+def room_for(messages: Messages) -> Array:
+    """Scratch space for one thread's sweeps."""
+    return np.empty((3, messages.widest))
+
+
+@lean_kernel
+def sweep(graph: FlatGraph, messages: Messages, factors: Array, damping: float, room: Array) -> int:
     """Update the factors in turn. Returns a variable that was left with no possible state, or NONE."""
-    room = np.empty((3, messages.widest))
-    return _sweep(graph, messages, factors, backward, only_due, damping, room)
-
-
-@subroutine
-def _sweep(
-    graph: FlatGraph, messages: Messages, factors: Array, backward: bool, only_due: bool, damping: float, room: Array
-) -> int:
-    for place in range(len(factors)):
-        factor = factors[np.uint64(len(factors) - 1 - place if backward else place)]
-        first, shape = graph.scope_start[factor], messages.shape[factor]
-        a, b = graph.scope[first], graph.scope[first + 1]
-        due = messages.due[a] | messages.due[b]
-        if shape != BINARY_PAIR:
-            for variable in scope_of(graph, factor)[2:]:
-                due |= messages.due[variable]
-        if only_due and not due:
+    place = 0
+    while place < len(factors):
+        factor = factors[np.uint64(place)]
+        shape = messages.shape[factor]
+        if shape <= PLAIN_TRIPLE and not damping:
+            place += _update_plain(graph, messages, factors[place:])
             continue
-        if shape == BINARY_PAIR:
-            _update_binary_pair(graph, messages, factor, a, b, damping)
-        elif shape == BINARY_TRIPLE:
-            _update_binary_triple(graph, messages, factor, a, b, graph.scope[first + 2], damping)
+        if shape in (PLAIN_PAIR, PAIR):
+            _update_binary_pair(graph, messages, factor, flag(True), damping)
+        elif shape != GENERAL:
+            _update_binary_triple(graph, messages, factor, flag(True), damping)
         else:
             impossible = _update(graph, messages, factor, damping, room[0], room[1], room[2])
             if impossible != NONE:
                 return impossible
+        place += 1
     return NONE
 
 
-@inlined
-def _note_change(messages: Messages, variable: int, change: float) -> None:
-    drift = messages.drift[variable] + change
-    moved = drift > messages.tolerance[variable]
-    messages.drift[variable] = 0.0 if moved else drift
-    messages.due[variable] |= DUE * moved
+@subroutine
+def _update_plain(graph: FlatGraph, messages: Messages, factors: Array) -> int:
+    """Returns how many come before the first that is not plain. In loops of their own they run twice as fast."""
+    place = 0
+    while place < len(factors) and messages.shape[factors[place]] == PLAIN_PAIR:
+        _update_binary_pair(graph, messages, factors[place], flag(False), 0.0)
+        place += 1
+    while place < len(factors) and messages.shape[factors[place]] == PLAIN_TRIPLE:
+        _update_binary_triple(graph, messages, factors[place], flag(False), 0.0)
+        place += 1
+    return place
 
 
 @inlined
-def _hear_binary(graph: FlatGraph, messages: Messages, variable: int, at: int) -> tuple[float, float]:
-    """What a two-state variable tells the factor whose message to it is at `at`."""
+def _hear_binary(graph: FlatGraph, messages: Messages, variable: int, at: int, mixed: bool) -> tuple[float, float]:
+    """What a two-state variable tells the factor whose message to it is at `at`. Unless `mixed`, none is in logs."""
     state = graph.state_start[variable]
     off, on = messages.beliefs[state], messages.beliefs[state + 1]
-    if not messages.in_logs[variable]:
+    if not (mixed and messages.in_logs[variable]):
         return off * messages.values[at + 1], on
     log_odds = (on - messages.values[at + 1]) - (off - messages.values[at])
     lesser = np.exp(-abs(log_odds))
@@ -203,53 +222,53 @@ def _hear_binary(graph: FlatGraph, messages: Messages, variable: int, at: int) -
 
 
 @inlined
-def _tell_binary(graph: FlatGraph, messages: Messages, variable: int, at: int, odds: float, damping: float) -> None:
+def _tell_binary(
+    graph: FlatGraph, messages: Messages, variable: int, at: int, off: float, on: float, mixed: bool, damping: float
+) -> None:
     state, old = graph.state_start[variable] + 1, messages.values[at + 1]
-    if messages.in_logs[variable]:
-        change = (np.log(odds) - old) * (1 - damping)
+    if mixed and messages.in_logs[variable]:
+        change = (np.log(on / off) - old) * (1 - damping)
         messages.values[at + 1] += change
         messages.beliefs[state] += change
     else:
-        if damping:
-            odds = _blend(old, odds, damping)
-        ratio = odds * (1 / old)  # the division need not wait for the odds
-        messages.values[at + 1] = odds
+        ratio = _damped(on / (off * old), damping)
+        messages.values[at + 1] = old * ratio
         messages.beliefs[state] *= ratio
         change = ratio - 1
-    _note_change(messages, variable, abs(change))
+    messages.drift[variable] += np.float32(abs(change))
 
 
 @inlined
-def _blend(old: float, new: float, damping: float) -> float:
-    """A geometric mean, which favours no state. The usual damping needs only a square root."""
-    return float(np.sqrt(old * new) if damping == 0.5 else new * (old / new) ** damping)
+def _damped(ratio: float, damping: float) -> float:
+    """Of a new message to the old. A geometric mean favours no state, and the usual one needs only a square root."""
+    return float(ratio if damping == 0 else np.sqrt(ratio) if damping == 0.5 else ratio ** (1 - damping))
 
 
 @inlined
-def _update_binary_pair(graph: FlatGraph, messages: Messages, factor: int, a: int, b: int, damping: float) -> None:
-    at, table, w = messages.start[factor], graph.table_start[factor], messages.weights
-    a0, a1 = _hear_binary(graph, messages, a, at)
-    b0, b1 = _hear_binary(graph, messages, b, at + 2)
+def _update_binary_pair(graph: FlatGraph, messages: Messages, factor: int, mixed: bool, damping: float) -> None:
+    first, at, table, w = graph.scope_start[factor], messages.start[factor], graph.table_start[factor], messages.weights
+    a, b = graph.scope[first], graph.scope[first + 1]
+    a0, a1 = _hear_binary(graph, messages, a, at, mixed)
+    b0, b1 = _hear_binary(graph, messages, b, at + 2, mixed)
     w00, w01, w10, w11 = w[table], w[table + 1], w[table + 2], w[table + 3]
-    _tell_binary(graph, messages, a, at, (w10 * b0 + w11 * b1) / (w00 * b0 + w01 * b1), damping)
-    _tell_binary(graph, messages, b, at + 2, (w01 * a0 + w11 * a1) / (w00 * a0 + w10 * a1), damping)
+    _tell_binary(graph, messages, a, at, w00 * b0 + w01 * b1, w10 * b0 + w11 * b1, mixed, damping)
+    _tell_binary(graph, messages, b, at + 2, w00 * a0 + w10 * a1, w01 * a0 + w11 * a1, mixed, damping)
 
 
 @inlined
-def _update_binary_triple(
-    graph: FlatGraph, messages: Messages, factor: int, a: int, b: int, c: int, damping: float
-) -> None:
-    at, w = messages.start[factor], messages.weights[graph.table_start[factor] :]
-    a0, a1 = _hear_binary(graph, messages, a, at)
-    b0, b1 = _hear_binary(graph, messages, b, at + 2)
-    c0, c1 = _hear_binary(graph, messages, c, at + 4)
+def _update_binary_triple(graph: FlatGraph, messages: Messages, factor: int, mixed: bool, damping: float) -> None:
+    first, at, w = graph.scope_start[factor], messages.start[factor], messages.weights[graph.table_start[factor] :]
+    a, b, c = graph.scope[first], graph.scope[first + 1], graph.scope[first + 2]
+    a0, a1 = _hear_binary(graph, messages, a, at, mixed)
+    b0, b1 = _hear_binary(graph, messages, b, at + 2, mixed)
+    c0, c1 = _hear_binary(graph, messages, c, at + 4, mixed)
     ab00, ab01 = w[0] * c0 + w[1] * c1, w[2] * c0 + w[3] * c1
     ab10, ab11 = w[4] * c0 + w[5] * c1, w[6] * c0 + w[7] * c1
     to_c0 = a0 * (w[0] * b0 + w[2] * b1) + a1 * (w[4] * b0 + w[6] * b1)
     to_c1 = a0 * (w[1] * b0 + w[3] * b1) + a1 * (w[5] * b0 + w[7] * b1)
-    _tell_binary(graph, messages, a, at, (ab10 * b0 + ab11 * b1) / (ab00 * b0 + ab01 * b1), damping)
-    _tell_binary(graph, messages, b, at + 2, (ab01 * a0 + ab11 * a1) / (ab00 * a0 + ab10 * a1), damping)
-    _tell_binary(graph, messages, c, at + 4, to_c1 / to_c0, damping)
+    _tell_binary(graph, messages, a, at, ab00 * b0 + ab01 * b1, ab10 * b0 + ab11 * b1, mixed, damping)
+    _tell_binary(graph, messages, b, at + 2, ab00 * a0 + ab10 * a1, ab01 * a0 + ab11 * a1, mixed, damping)
+    _tell_binary(graph, messages, c, at + 4, to_c0, to_c1, mixed, damping)
 
 
 @inlined
@@ -282,7 +301,7 @@ def _update(
                 return int64(variable)
         else:
             change = _tell(belief, old[at:], new, damping)
-        _note_change(messages, variable, change)
+        messages.drift[variable] += change
         at += len(belief)
     return NONE
 
@@ -310,9 +329,8 @@ def _hear(graph: FlatGraph, messages: Messages, scope: Array, old: Array, heard:
 def _tell(belief: Array, old: Array, new: Array, damping: float) -> float:
     scale, change = 1 / new[0], 0.0
     for state in range(1, len(belief)):
-        value = _blend(old[state], new[state] * scale, damping) if damping else new[state] * scale
-        ratio = value / old[state]
-        old[state] = value
+        ratio = _damped(new[state] * scale / old[state], damping)
+        old[state] *= ratio
         belief[state] *= ratio
         change = max(change, abs(ratio - 1))
     return change

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import flag, inlined
+from corrigo.graph.compiled import inlined
 from corrigo.graph.flat import INDEX, NONE, FlatGraph, copy, factors_of, scope_of, states_of
-from corrigo.graph.messages import Messages, message_to, refresh, sweep
-from corrigo.kernels import Array, kernel, lean_kernel, subroutine
+from corrigo.graph.messages import Messages, message_to, room_for, sweep
+from corrigo.kernels import Array, lean_kernel, subroutine
 
 UNDAMPED_SWEEPS = 30
 LATE_DAMPING = 0.5
@@ -15,6 +15,7 @@ ADAPTIVE = -1.0  # in place of a damping: none for UNDAMPED_SWEEPS, then LATE_DA
 UNSETTLED = -2
 
 FACTORS, MESSAGE_VALUES, VARIABLES, BELIEF_VALUES = range(4)
+_PARTS = ("factors", "message_values", "variables", "belief_values")
 SAVED, QUEUED = 1, 2
 
 
@@ -30,10 +31,18 @@ class Journal(NamedTuple):
     variable_marks: Array
     factor_queue: Array
     variable_queue: Array
+    room: Array
+
+
+class Limits(NamedTuple):
+    damping: float
+    sweeps: int  # over the region touched
+    updates: int = 2**62  # of factors
+    slack: float = 1.0  # multiplies every tolerance
 
 
 def empty_journal(messages: Messages) -> Journal:
-    factors, variables = len(messages.shape), len(messages.due)
+    factors, variables = len(messages.shape), len(messages.drift)
     return Journal(
         lengths=np.zeros(4, np.int64),
         factors=np.empty(factors, INDEX),
@@ -44,6 +53,7 @@ def empty_journal(messages: Messages) -> Journal:
         variable_marks=np.zeros(variables, np.uint8),
         factor_queue=np.empty(factors, INDEX),
         variable_queue=np.empty(variables, INDEX),
+        room=room_for(messages),
     )
 
 
@@ -54,35 +64,29 @@ def damping_after(sweeps: float, damping: float) -> float:
     return 0.0 if sweeps < UNDAMPED_SWEEPS else LATE_DAMPING
 
 
-@kernel
-def ripple(
-    graph: FlatGraph,
-    messages: Messages,
-    journal: Journal,
-    potentials: Array,
-    changed: Array,
-    loosened: bool,
-    damping: float,
-    most_sweeps: int,
-) -> int:
-    """Take in the new potentials of `changed`; `loosened` if any state that they ruled out is allowed again.
-
-    Returns NONE, UNSETTLED after `most_sweeps` over the touched region, or a variable with no possible state.
-    """
-    queue, waiting = journal.variable_queue, len(changed)
-    copy(changed, queue)
+@lean_kernel
+def begin(graph: FlatGraph, messages: Messages, journal: Journal, changed: Array, loosened: bool) -> int:
+    """Queue the variables whose beliefs are to be set anew, and count them. `loosened` if a state is allowed again."""
+    copy(changed, journal.variable_queue)
     for variable in changed:
-        _save_variable(graph, messages, journal, variable)
-    if loosened:
-        waiting = _withdraw_zeros(graph, messages, journal, waiting)
-    outcome, updates = refresh(graph, messages, potentials, queue[:waiting], flag(False)), 0
+        save_variable(graph, messages, journal, variable)
+    return _withdraw_zeros(graph, messages, journal, len(changed)) if loosened else len(changed)
+
+
+@lean_kernel
+def spread(graph: FlatGraph, messages: Messages, journal: Journal, waiting: int, limits: Limits) -> int:
+    """Pass on, wave by wave, the new beliefs of the queued variables.
+
+    Returns NONE, UNSETTLED at one of the limits, or a variable with no possible state.
+    """
+    outcome, updates = NONE, 0
     while waiting and outcome == NONE:
         sweeps = updates / max(journal.lengths[FACTORS], 1)
-        if sweeps >= most_sweeps:
+        if sweeps >= limits.sweeps or updates >= limits.updates:
             return UNSETTLED
-        factors = journal.factor_queue[: _queue_factors(graph, messages, journal, queue[:waiting])]
-        outcome = sweep(graph, messages, factors, flag(False), flag(False), damping_after(sweeps, damping))
-        waiting = _queue_due_variables(graph, messages, journal, factors)
+        factors = journal.factor_queue[: _queue_factors(graph, messages, journal, waiting, limits.updates - updates)]
+        outcome = sweep(graph, messages, factors, damping_after(sweeps, limits.damping), journal.room)
+        waiting = _queue_due_variables(graph, messages, journal, factors, limits.slack)
         updates += len(factors)
     return outcome
 
@@ -113,34 +117,36 @@ def _withdraw_zeros(graph: FlatGraph, messages: Messages, journal: Journal, wait
     return waiting
 
 
-@subroutine
-def _queue_factors(graph: FlatGraph, messages: Messages, journal: Journal, variables: Array) -> int:
+@inlined
+def _queue_factors(graph: FlatGraph, messages: Messages, journal: Journal, waiting: int, most: int) -> int:
     count = 0
-    for variable in variables:
+    for variable in journal.variable_queue[:waiting]:
         for factor in factors_of(graph, variable):
             if not journal.factor_marks[factor] & QUEUED:
                 _save_factor(graph, messages, journal, factor)
                 journal.factor_marks[factor] |= QUEUED
                 journal.factor_queue[count] = factor
                 count += 1
+        if count >= most:
+            break
     return count
 
 
-@subroutine
-def _queue_due_variables(graph: FlatGraph, messages: Messages, journal: Journal, factors: Array) -> int:
+@inlined
+def _queue_due_variables(graph: FlatGraph, messages: Messages, journal: Journal, factors: Array, slack: float) -> int:
     count = 0
     for factor in factors:
         journal.factor_marks[factor] = SAVED
         for variable in scope_of(graph, factor):
-            if messages.due[variable]:
-                messages.due[variable] = 0
+            if messages.drift[variable] > messages.tolerance[variable] * slack:
+                messages.drift[variable] = 0
                 journal.variable_queue[count] = variable
                 count += 1
     return count
 
 
 @inlined
-def _save_variable(graph: FlatGraph, messages: Messages, journal: Journal, variable: int) -> None:
+def save_variable(graph: FlatGraph, messages: Messages, journal: Journal, variable: int) -> None:
     if not journal.variable_marks[variable]:
         journal.variable_marks[variable] = SAVED
         belief, at = states_of(graph, variable, messages.beliefs), journal.lengths[BELIEF_VALUES]
@@ -161,7 +167,7 @@ def _save_factor(graph: FlatGraph, messages: Messages, journal: Journal, factor:
         journal.lengths[FACTORS] += 1
         journal.lengths[MESSAGE_VALUES] += len(values)
         for variable in scope_of(graph, factor):
-            _save_variable(graph, messages, journal, variable)
+            save_variable(graph, messages, journal, variable)
 
 
 @lean_kernel
@@ -171,22 +177,34 @@ def save(graph: FlatGraph, messages: Messages, journal: Journal, factors: Array)
 
 
 @lean_kernel
-def close(graph: FlatGraph, messages: Messages, journal: Journal, undo: bool) -> None:
-    """Empty the journal, with `undo` putting back what it holds."""
+def restore(graph: FlatGraph, messages: Messages, journal: Journal) -> None:
     at = 0
     for factor in journal.factors[: journal.lengths[FACTORS]]:
-        journal.factor_marks[factor] = 0
-        if undo:
-            values = messages.values[messages.start[factor] : messages.start[factor + 1]]
-            copy(journal.message_values[at : at + len(values)], values)
-            at += len(values)
+        values = messages.values[messages.start[factor] : messages.start[factor + 1]]
+        copy(journal.message_values[at : at + len(values)], values)
+        at += len(values)
     at = 0
     for variable in journal.variables[: journal.lengths[VARIABLES]]:
-        journal.variable_marks[variable] = messages.due[variable] = 0
-        if undo:
-            belief = states_of(graph, variable, messages.beliefs)
-            messages.drift[variable] = journal.belief_values[at]
-            copy(journal.belief_values[at + 1 : at + 1 + len(belief)], belief)
-            at += 1 + len(belief)
+        belief = states_of(graph, variable, messages.beliefs)
+        messages.drift[variable] = journal.belief_values[at]
+        copy(journal.belief_values[at + 1 : at + 1 + len(belief)], belief)
+        at += 1 + len(belief)
+
+
+@lean_kernel
+def clear(journal: Journal) -> None:
+    for factor in journal.factors[: journal.lengths[FACTORS]]:
+        journal.factor_marks[factor] = 0
+    for variable in journal.variables[: journal.lengths[VARIABLES]]:
+        journal.variable_marks[variable] = 0
     for part in range(len(journal.lengths)):
         journal.lengths[part] = 0
+
+
+def detach(journal: Journal) -> Journal:
+    """Empty the journal, and return a copy of what it held for `restore`."""
+    parts = zip(_PARTS, journal.lengths, strict=True)
+    filled = {name: getattr(journal, name)[:length].copy() for name, length in parts}
+    written = journal._replace(lengths=journal.lengths.copy(), **filled)
+    clear(journal)
+    return written

@@ -1,16 +1,15 @@
 """The order in which belief propagation visits factors, and which of them may run at the same time."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from corrigo.graph.flat import INDEX, FlatGraph, factors_of, invert, scope_of
 from corrigo.graph.groups import Groups
 from corrigo.kernels import Array, kernel
 
-BLOCK_BITS = 15  # a block of 2**15 consecutive variables fits in cache with its factors
+BLOCK = 2**15  # consecutive variables, which fit in cache with their factors
 COLOURS = 8
 TASK_SIZE = 2**14  # fewer factors than this do not pay for a thread
+LEAST_COLOURED = 4 * COLOURS * TASK_SIZE  # colours scatter the reading of memory, which only many threads repay
 
 
 class Schedule:
@@ -18,7 +17,7 @@ class Schedule:
 
     def __init__(self, graph: FlatGraph, components: Groups) -> None:
         self._graph, self._components = graph, components
-        self._order, self.is_tree = _peel(graph, components)
+        self._order, self._is_peeled, self.is_tree = _peel(graph, components)
 
     def factors(self, chosen: Array) -> Array:
         """The factors of the components marked in `chosen`."""
@@ -30,21 +29,25 @@ class Schedule:
     def phases(self, chosen: Array) -> list[list[Array]]:
         """Lists of tasks that share no variable. They depend on the graph alone, so the cores never change a result.
 
-        The first phase has a task for each block of variables. Factors that span blocks are coloured, with a phase
-        for each colour. Those left without one, as around a hub, make up the last phase.
+        The first phase has a task for each block of variables. If many factors span blocks they are coloured, with
+        a phase for each colour. Those left without one, as around a hub, make up the last phase.
         """
-        factors = self.factors(chosen)
-        blocks = (len(self._components.of) >> BLOCK_BITS) + 1
-        lanes = _lanes(self._graph, self._components, self.is_tree, factors, blocks)
-        start, places = invert(np.arange(len(factors) + 1, dtype=INDEX), lanes, blocks + COLOURS + 1)
-        by_lane = [factors[places[begin:end]] for begin, end in pairwise(start)]
-        coloured = [np.array_split(lane, len(lane) // TASK_SIZE or 1) for lane in by_lane[blocks:-1]]
-        return [[task for task in phase if len(task)] for phase in (by_lane[:blocks], *coloured, by_lane[-1:])]
+        factors, count = self.factors(chosen), len(self._components.of)
+        ranks = _ranks(self._graph, self._components, self.is_tree, self._is_peeled, factors)
+        if np.count_nonzero(spans := ranks >= count) < LEAST_COLOURED:
+            ranks[spans] = count + COLOURS
+        start, places = invert(np.arange(len(factors) + 1, dtype=INDEX), ranks, count + COLOURS + 1)
+        lanes = np.split(factors.take(places), np.append(start[BLOCK:count:BLOCK], start[count:-1]))
+        blocks, colours = lanes[: -COLOURS - 1], lanes[-COLOURS - 1 : -1]
+        if start[count] < 2 * TASK_SIZE:
+            blocks = [np.concatenate(blocks)]
+        coloured = [np.array_split(lane, len(lane) // TASK_SIZE or 1) for lane in colours]
+        return [[task for task in phase if len(task)] for phase in (blocks, *coloured, lanes[-1:])]
 
 
 @kernel
-def _peel(graph: FlatGraph, components: Groups) -> tuple[Array, Array]:
-    """The factors as they come off when leaves are removed, then the rest; and the components with no rest."""
+def _peel(graph: FlatGraph, components: Groups) -> tuple[Array, Array, Array]:
+    """The factors as they come off with the leaves, then the rest; which came off; the components with no rest."""
     degree = np.empty(len(components.of), np.int32)
     for variable in range(len(degree)):
         degree[variable] = len(factors_of(graph, variable))
@@ -70,32 +73,36 @@ def _peel(graph: FlatGraph, components: Groups) -> tuple[Array, Array]:
     is_tree = np.full(len(components.start) - 1, True)
     for factor in range(len(peeled)):
         if not peeled[factor]:
-            is_tree[components.of[scope_of(graph, factor)[0]]] = False
+            is_tree[components.of[graph.scope[graph.scope_start[factor]]]] = False
             order[count] = factor
             count += 1
-    return order, is_tree
+    return order, peeled, is_tree
 
 
 @kernel
-def _lanes(graph: FlatGraph, components: Groups, is_tree: Array, factors: Array, blocks: int) -> Array:
-    """Each factor's block, or else `blocks` plus its colour. A tree is kept whole in the block where it begins."""
-    lanes = np.empty(len(factors), INDEX)
+def _ranks(graph: FlatGraph, components: Groups, is_tree: Array, is_peeled: Array, factors: Array) -> Array:
+    """Within a block, a factor's first variable: sweeps to and fro in that order converge soonest.
+
+    Peeled factors lead their block, and a tree stays whole in the block where it begins. The colours rank last.
+    """
+    ranks = np.empty(len(factors), INDEX)
     used = np.zeros(len(components.of), np.uint8)  # a bit for each colour at a variable
     for place, factor in enumerate(factors):
         scope = scope_of(graph, factor)
-        component, spans, taken = components.of[scope[0]], False, 0
+        first = last = scope[0]
         for variable in scope:
-            spans |= variable >> BLOCK_BITS != scope[0] >> BLOCK_BITS
-            taken |= used[variable]
-        if is_tree[component]:
-            lanes[place] = components.members[components.start[component]] >> BLOCK_BITS
-        elif spans:
-            colour = 0
+            first, last = min(first, variable), max(last, variable)
+        if is_peeled[factor] and is_tree[components.of[first]]:
+            ranks[place] = components.members[components.start[components.of[first]]] // BLOCK * BLOCK
+        elif first // BLOCK == last // BLOCK:
+            ranks[place] = first // BLOCK * BLOCK if is_peeled[factor] else first
+        else:
+            taken = colour = 0
+            for variable in scope:
+                taken |= used[variable]
             while taken >> colour & 1:
                 colour += 1
             for variable in scope:
                 used[variable] |= 1 << colour
-            lanes[place] = blocks + colour
-        else:
-            lanes[place] = scope[0] >> BLOCK_BITS
-    return lanes
+            ranks[place] = len(used) + colour
+    return ranks

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from corrigo.graph import gains
 from corrigo.graph.blocks import NotFoundError
 from corrigo.graph.exact import ENTRY_BYTES, Exact
 from corrigo.graph.flat import INDEX, FlatGraph, GraphError, raise_if_empty
@@ -65,36 +66,54 @@ class Solvers:
                 self.method[stuck] = BP
 
     def update(
-        self, changed: Array, loosened: bool, potentials: Array, probabilities: Array, keep: bool
+        self, changed: Array, loosened: bool, potentials: Array, probabilities: Array, undo: ExitStack
     ) -> tuple[Array, bool]:
         """Write the marginals that new potentials move. Returns their variables and whether they settled.
 
-        `loosened` says that a state which was ruled out is allowed again. Without `keep`, no trace is left.
+        `loosened` says that a state which was ruled out is allowed again. `undo` learns how to take it all back.
         """
         raise_if_empty(self._graph, changed, potentials)
         chosen = self.components.of[changed]
         is_local = self.method[chosen] <= BP
-        touched, unsettled, whole = [changed[:0]], [chosen[:0]], chosen[:0]
-        with ExitStack() as undo:
-            if not is_local.all():
-                whole = np.unique(chosen[~is_local])
-                touched.append(self.components.variables(whole))
-                if (self.method[whole] == GIBBS).any():
-                    undo.callback(self.gibbs.r_hat.put, touched[-1], self.gibbs.r_hat[touched[-1]])
-                unsettled.append(whole[~self._solve(whole, potentials, probabilities)])
-            if is_local.any():
-                undo.callback(self.propagation.close, undo=True)
-                reached, settled = self.propagation.update(changed[is_local], loosened, potentials, probabilities)
-                touched.append(reached.copy())
-                if not settled:
-                    unsettled.append(chosen[self.method[chosen] == BP])
-            if keep:
-                undo.pop_all()
-                if is_local.any():
-                    self.propagation.close(undo=False)
-                self.settled[whole] = True
-                self.settled[np.concatenate(unsettled)] = False
-        return np.concatenate(touched), not any(map(len, unsettled))
+        touched, converged = [changed[:0]], True
+        undo.callback(self.settled.put, chosen, self.settled[chosen])
+        if not is_local.all():
+            whole = np.unique(chosen[~is_local])
+            touched.append(self.components.variables(whole))
+            if (self.method[whole] == GIBBS).any():
+                undo.callback(self.gibbs.r_hat.put, touched[-1], self.gibbs.r_hat[touched[-1]])
+            self.settled[whole] = self._solve(whole, potentials, probabilities)
+            converged = bool(self.settled[whole].all())
+        if is_local.any():
+            reached, settled = self.propagation.update(changed[is_local], loosened, potentials, probabilities, undo)
+            touched.append(reached)
+            if not settled:
+                self.settled[chosen[self.method[chosen] == BP]] = converged = False
+        return np.concatenate(touched), converged
+
+    def gains(self, variables: Array, potentials: Array, task: gains.Task) -> Array:
+        """A row of bits and one of errors."""
+        graph, found = self._graph, np.empty((2, len(variables)))
+        owners = self.components.of[variables]
+        is_local = self.method[owners] <= BP
+        if is_local.any():
+            found[:, is_local] = gains.by_propagation(graph, self.propagation.messages, task, variables[is_local])
+        is_cheap = self._cheap_to_imagine(task.effort)[owners]
+        if is_cheap.any():
+            assert self._exact is not None
+            found[:, is_cheap] = gains.by_elimination(graph, self._exact, potentials, task, variables[is_cheap])
+        if (rest := ~is_local & ~is_cheap).any():
+            members = np.sort(self.components.variables(np.unique(owners[rest])))
+            found[:, rest] = gains.by_likeness(graph, members, potentials, task, variables[rest])
+        return found
+
+    def _cheap_to_imagine(self, effort: float) -> Array:
+        """The components whose junction trees may be solved again for every state."""
+        is_cheap = np.zeros(len(self.method), bool)
+        if self._exact:
+            prices = gains.elimination_prices(self._graph, self._exact)
+            is_cheap[self.method == JUNCTION] = _affordable(prices, gains.EXACT_WORK * effort)
+        return is_cheap
 
     def _solve(self, chosen: Array, potentials: Array, probabilities: Array) -> Array:
         """Solve anew some components that do not pass messages. Returns whether each has settled."""

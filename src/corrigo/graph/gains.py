@@ -1,0 +1,195 @@
+"""What an answer about each variable is expected to be worth, found by imagining its answers one by one.
+
+The gain of X is the sum over all Y of I(X; Y), which is the expected divergence of Y's new marginal from its old one.
+In that form a change too faint to follow costs only its square, and no gain is negative.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corrigo.graph import ripple
+from corrigo.graph.compiled import THREADS, in_parallel
+from corrigo.graph.exact import Exact
+from corrigo.graph.flat import INDEX, FlatGraph, factors_of, largest, lengths, positions, states_of, subgraph
+from corrigo.graph.messages import HUB_DEGREE, Messages, refresh, room_for, sweep, uniform_messages, write_marginals
+from corrigo.kernels import Array, int64, lean_kernel, subroutine
+
+BITS, ERRORS = range(2)
+# At an effort of 1. More effort lowers the first and raises the others.
+TOLERANCE = 0.15  # the change of log-odds that is passed on
+REACH = 16  # factor updates for one imagined answer
+DRAWS = 2  # about how many unlikely states of a variable are imagined
+EXACT_WORK = 2**19  # table entries for all exact gains together
+
+USUAL_WORK, MOST_EFFORT = 500_000, 256  # the first is effort times the graph's links and states
+BUCKET_WORK, CALL_WORK = 16, 4096  # the table entries that take as long as a variable's overhead, and a call's
+COARSEST = 0.5  # a falling weight drifts by less than 1, so a tolerance near that would never pass it on
+MOST_SWEEPS = 8
+HUB_REACH = 8  # factor updates for each factor of a hub
+THREAD_SHARE = 0.05  # of all variables: for fewer, a thread's own copy of the messages costs more than it saves
+FITTING_SWEEPS = 40
+LEAST_CHANCE = 1e-12
+
+
+class Gains(NamedTuple):
+    """Expected over the answers, and summed over all variables."""
+
+    bits: Array  # the entropy removed
+    errors: Array  # the fall in the number of variables whose likeliest state is wrong
+
+
+class Task(NamedTuple):
+    probabilities: Array  # by state
+    counted: Array  # by variable: whether its own gain counts
+    beyond: Array  # by variable: what a hub's other variables gain for each bit learned about it
+    effort: float
+
+
+def usual_effort(graph: FlatGraph) -> float:
+    """The least on a large graph, and on a smaller one as much as takes about the same time."""
+    return float(np.clip(USUAL_WORK / (len(graph.scope) + graph.state_start[-1] + 1), 1, MOST_EFFORT))
+
+
+def elimination_prices(graph: FlatGraph, exact: Exact) -> Array:
+    """By group, in table entries: solving it once for each state."""
+    states = np.add.reduceat(lengths(graph.state_start, exact.ordered.members), exact.ordered.start[:-1])
+    prices: Array = states * (exact.work + BUCKET_WORK * exact.ordered.sizes.astype(float) + CALL_WORK)
+    return prices
+
+
+def by_elimination(graph: FlatGraph, exact: Exact, potentials: Array, task: Task, variables: Array) -> Array:
+    """Exactly, from a junction tree."""
+    found, clamped, draft = np.zeros((len(variables), 2)), potentials.copy(), np.empty(len(potentials))
+    for gain, variable in zip(found, variables, strict=True):
+        group = exact.ordered.of[[variable]].astype(np.int64)
+        members, states = exact.ordered.variables(group), slice(*graph.state_start[variable : variable + 2])
+        for state in states.start + np.flatnonzero(task.probabilities[states] > LEAST_CHANCE):
+            clamped[states], clamped[state] = -np.inf, 0
+            exact.solve_groups(group, clamped, draft)
+            _add_gain(graph, task, members, draft, task.probabilities[state], gain)
+        clamped[states] = potentials[states]
+    return found.T
+
+
+def by_likeness(graph: FlatGraph, members: Array, potentials: Array, task: Task, variables: Array) -> Array:
+    """By propagation, in whole components that another method solved. `members` are all their variables, sorted."""
+    part, states = subgraph(graph, members), positions(graph.state_start, members)
+    task = Task(task.probabilities[states], task.counted[members], task.beyond[members], task.effort)
+    messages = _fitted_messages(part, potentials[states], task.probabilities)
+    return by_propagation(part, messages, task, np.searchsorted(members, variables).astype(INDEX))
+
+
+def by_propagation(graph: FlatGraph, messages: Messages, task: Task, variables: Array) -> Array:
+    """Changes stop at hubs, which pass on a share of their own gains instead."""
+    is_hub = np.diff(graph.factor_start) > HUB_DEGREE * task.effort
+    tolerance = np.where(is_hub, np.float32(np.inf), np.float32(1))
+    task = task._replace(beyond=np.zeros_like(task.beyond))
+    messages = messages._replace(tolerance=tolerance)
+
+    def work(part: Array, own: Messages = messages) -> Array:
+        found = np.zeros((len(part), 4))
+        _imagine_each(graph, own, ripple.empty_journal(own), task, part, np.empty(len(own.beliefs)), found)
+        return found
+
+    def work_on_a_copy(part: Array) -> Array:
+        written = ("values", "beliefs", "drift", "assignment")
+        return work(part, messages._replace(**{name: getattr(messages, name).copy() for name in written}))
+
+    hubs = np.flatnonzero(is_hub).astype(INDEX)
+    of_hubs = work(hubs)
+    task.beyond[hubs] = of_hubs[:, 2:] / np.maximum(of_hubs[:, :1], LEAST_CHANCE)
+    if THREADS > 1 and len(variables) > THREAD_SHARE * len(is_hub):
+        found = np.concatenate(in_parallel(work_on_a_copy, np.array_split(variables, THREADS)))
+    else:
+        found = work(variables)
+    return np.transpose(found[:, :2] * task.counted[variables, None] + found[:, 2:])
+
+
+@lean_kernel
+def _imagine_each(
+    graph: FlatGraph,
+    messages: Messages,
+    journal: ripple.Journal,
+    task: Task,
+    variables: Array,
+    draft: Array,
+    out: Array,
+) -> None:
+    """Each row of `out` gets a variable's own bits and errors, then those of all the others."""
+    for row, variable in enumerate(variables):
+        chances = states_of(graph, variable, task.probabilities)
+        doubt = out[row, ERRORS] = 1 - largest(chances)
+        # States rarer than `least` take turns to stand for that much probability.
+        least = doubt / (DRAWS * task.effort)
+        owed = least / 2
+        for state, chance in enumerate(chances):
+            if not 0 < chance < 1:
+                continue
+            out[row, BITS] -= chance * np.log2(chance)
+            owed += chance if chance < least else 0.0
+            if chance < least <= owed:
+                chance, owed = least, owed - least
+            if chance >= least:
+                _imagine(graph, messages, journal, task, variable, state, chance, draft, out[row, 2:])
+
+
+@subroutine
+def _imagine(
+    graph: FlatGraph,
+    messages: Messages,
+    journal: ripple.Journal,
+    task: Task,
+    variable: int,
+    state: int,
+    chance: float,
+    draft: Array,
+    gain: Array,
+) -> None:
+    ripple.save_variable(graph, messages, journal, variable)
+    belief = states_of(graph, variable, messages.beliefs)
+    for other in range(len(belief)):
+        if other != state:
+            belief[other] = -np.inf if messages.in_logs[variable] else 0.0
+    journal.variable_queue[0], messages.drift[variable] = variable, -np.inf  # nothing that it hears can move it
+    reach = int(REACH * task.effort)
+    if messages.tolerance[variable] == np.inf:
+        reach = HUB_REACH * len(factors_of(graph, variable))
+    limits = ripple.Limits(0.0, MOST_SWEEPS, reach, min(TOLERANCE / np.sqrt(chance * task.effort), COARSEST))
+    if ripple.spread(graph, messages, journal, int64(1), limits) < 0:
+        others = journal.variables[1 : journal.lengths[ripple.VARIABLES]]
+        write_marginals(graph, messages, others, draft)
+        _add_gain(graph, task, others, draft, chance, gain)
+    ripple.restore(graph, messages, journal)
+    ripple.clear(journal)
+
+
+@lean_kernel
+def _add_gain(graph: FlatGraph, task: Task, variables: Array, imagined: Array, chance: float, gain: Array) -> None:
+    """What an answer of that chance gains by giving these variables the `imagined` marginals."""
+    for variable in variables:
+        before, after = states_of(graph, variable, task.probabilities), states_of(graph, variable, imagined)
+        divergence, chosen = 0.0, 0
+        for state in range(len(before)):
+            chosen = state if before[state] > before[chosen] else chosen
+            if after[state] > 0 and before[state] > 0:
+                # An answer can multiply a probability by no more than the inverse of its own.
+                divergence += after[state] * np.log(min(after[state] / before[state], 1 / chance))
+        bits = chance * max(divergence, 0.0) / np.log(2)
+        gain[BITS] += bits * (task.counted[variable] + task.beyond[variable, BITS])
+        gain[ERRORS] += bits * task.beyond[variable, ERRORS]
+        gain[ERRORS] += chance * (largest(after) - after[chosen]) * task.counted[variable]
+
+
+def _fitted_messages(graph: FlatGraph, potentials: Array, probabilities: Array) -> Messages:
+    """Messages under which belief propagation holds the marginals that a better method found."""
+    count = len(graph.state_start) - 1
+    messages, factors = uniform_messages(graph, np.zeros(count, bool), 1.0), np.arange(len(graph.spread), dtype=INDEX)
+    logs = np.where(potentials > -np.inf, np.log(np.maximum(probabilities, LEAST_CHANCE)), -np.inf)
+    refresh(graph, messages, logs, np.arange(count, dtype=INDEX), True)
+    wanted = messages.beliefs.copy()
+    for _ in range(FITTING_SWEEPS):
+        sweep(graph, messages, factors, 0.5, room_for(messages))
+        np.copyto(messages.beliefs, wanted, where=messages.beliefs > -np.inf)
+    messages.drift.fill(0)
+    return messages
