@@ -13,7 +13,7 @@ from corrigo.kernels import Array
 
 # Of a record's bag, and of a group's. An entity's other values vary, so between groups the name must lead.
 NAME_SHARE, GROUP_NAME_SHARE = 0.4, 0.8
-ROUGH = Linkage(0.4, 0.4)
+ROUGH, ROUGH_GROUPS = Linkage(0.5, 0.4, 6.0), Linkage(0.33, 0.33, np.inf)
 ROUGH_LEVELS = 3
 GROUP_NEIGHBOURS = 6
 PAIR_BUDGET, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 500_000, 8, 16
@@ -22,15 +22,11 @@ MOST_TRIGRAMS = 3_000_000
 FEW_WORDS = 6
 
 
-def neighbours(table: Table, groups: Groups, rarity: Rarity, count: int) -> tuple[Pairs, Array]:
+def neighbours(
+    table: Table, groups: Groups, rarity: Rarity, count: int, name_share: float = NAME_SHARE
+) -> tuple[Pairs, Array]:
     """Each group's nearest groups, with the mean cosine between their records. Names weigh a fixed share."""
-    return nearest(_mean_bags(table, groups, rarity), count)
-
-
-def near_records(table: Table) -> tuple[Pairs, Array]:
-    alone = Groups(np.arange(len(table), dtype=np.int32))
-    count = int(np.clip(PAIR_BUDGET // len(table), FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
-    return neighbours(table, alone, Rarity.of(table, alone), count)
+    return nearest(_mean_bags(table, groups, rarity, name_share), count)
 
 
 def first_guess(table: Table) -> tuple[Pairs, Groups]:
@@ -38,14 +34,16 @@ def first_guess(table: Table) -> tuple[Pairs, Groups]:
 
     A record's neighbours in a large entity are all its near copies, so the search is repeated between groups.
     """
-    near, cosines = near_records(table)
+    alone = Groups(np.arange(len(table), dtype=np.int32))
+    count = int(np.clip(PAIR_BUDGET // len(table), FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
+    near, cosines = neighbours(table, alone, Rarity.of(table, alone), count)
     groups = Groups(agglomerate(len(table), near, cosines, ROUGH))
     for _ in range(ROUGH_LEVELS):
         if groups.sizes.max() < 2 * GROUP_NEIGHBOURS:
             break
-        pairs, cosines = neighbours(table, groups, Rarity.of(table, groups), GROUP_NEIGHBOURS)
+        pairs, cosines = neighbours(table, groups, Rarity.of(table, groups), GROUP_NEIGHBOURS, GROUP_NAME_SHARE)
         before = len(groups)
-        groups = Groups(agglomerate(len(groups), pairs, cosines, ROUGH, groups.sizes)[groups.labels])
+        groups = Groups(agglomerate(len(groups), pairs, cosines, ROUGH_GROUPS, groups.sizes)[groups.labels])
         if len(groups) > 0.97 * before:
             break
     return near, groups
@@ -58,14 +56,13 @@ def pairs_within(groups: Groups, random: np.random.Generator) -> Pairs:
     return groups.pairs_within(records, random)
 
 
-def _mean_bags(table: Table, groups: Groups, rarity: Rarity) -> Bags:
+def _mean_bags(table: Table, groups: Groups, rarity: Rarity, name_share: float) -> Bags:
     spans, uses = table.values.spans, np.bincount(table.cells.ravel() + 1)[1:]
     words, grams = (spans[:-1, GRAMS] - spans[:-1, WORDS]) @ uses, (spans[1:, WORDS] - spans[:-1, GRAMS]) @ uses
     with_grams = bool(grams <= MOST_TRIGRAMS or words < FEW_WORDS * len(table))
     names = table.having(Role.NAME)
     parts = np.stack([names, ~names]).astype(np.float32)
     squares = cell_norms(table, rarity, with_grams) @ parts.T
-    name_share = NAME_SHARE if len(groups) == len(table) else GROUP_NAME_SHARE
     shares = np.array([name_share, 1 - name_share], np.float32) * (squares > 0)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
     scales = np.sqrt(shares / np.maximum(squares, 1e-9)) / groups.sizes[groups.labels, None].astype(np.float32)

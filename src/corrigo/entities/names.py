@@ -10,6 +10,7 @@ from corrigo.entities.groups import Pairs, distinct
 from corrigo.entities.settings import Role
 from corrigo.entities.strings import spelling_similarity
 from corrigo.entities.table import Table
+from corrigo.entities.text import share
 from corrigo.entities.tokens import GRAMS, WORDS, Values
 from corrigo.kernels import Array, subroutine
 
@@ -25,9 +26,9 @@ def nickname_table() -> pl.DataFrame:
     return names.select(formal="name1", nickname="name2")
 
 
-def given_names(words: pl.Series) -> pl.Series:
-    """Whether each word is an initial or a known given name."""
-    return (words.str.len_chars() == 1) | words.is_in(nickname_table()["formal"].implode())
+def are_given_names(words: pl.Series) -> bool:
+    """Whether a fair share are initials or English given names, as in most lists of people."""
+    return share((words.str.len_chars() == 1) | words.is_in(nickname_table()["formal"].implode())) > 0.15
 
 
 def nickname_keys(table: Table) -> Array:

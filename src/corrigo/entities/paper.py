@@ -20,7 +20,10 @@ _TABLE_FIELDS = {Role.LIST: "coauthors", Role.NAME: "keywords", Role.TEXT: "keyw
 
 
 class PaperModel:
-    """Author mentions have the paper's fields and canopies. In any other table, a column's role picks its weights."""
+    """Author mentions have the paper's fields and canopies.
+
+    In any other table, a column's role picks its weights, and the canopies are rough groups of similar records.
+    """
 
     def __init__(self, table: Table, mentions: Mentions | None) -> None:
         self._table, self._mentions = table, mentions
@@ -42,12 +45,9 @@ class PaperModel:
 
     def solve(self, seed: int) -> tuple[Array, Edges]:
         """The entities, and pairs to ask about, each scored by what Table 1 gains when the two are joined."""
-        count, near = len(self._table), candidates.near_records(self._table)[0]
-        if self._mentions is None:
-            canopies = hierarchy.Canopies.of_pairs(*near)
-        else:
-            blocks = self._mentions.blocks()
-            canopies, near = hierarchy.Canopies.of_labels(blocks), near.take(near.agree(blocks))
+        count, (near, rough) = len(self._table), candidates.first_guess(self._table)
+        blocks = rough.labels if self._mentions is None else self._mentions.blocks()
+        canopies, near = hierarchy.Canopies.of_labels(blocks), near.take(near.agree(blocks))
         model = hierarchy.Model(self._bags, self._weights)
         labels = renumbered(hierarchy.sample(model, canopies, steps=STEPS_PER_RECORD * count, seed=seed).entities)
         pairs = joined(near, candidates.pairs_within(Groups(labels), np.random.default_rng(seed))).distinct()

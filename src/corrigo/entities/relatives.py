@@ -35,7 +35,7 @@ class Relatives:
         """Fit a sample of candidate pairs, of which `matches` are matches."""
         if names.any() and not names.all():
             differing = np.vstack([differing, np.zeros_like(names)])
-        namesakes, only_names = ~differing.any(axis=1), np.where(names, 0.98, 0.02)
+        namesakes, only_names = differing.sum(axis=1) == 0, np.where(names, 0.98, 0.02)
         shared = np.where(namesakes[:, None], only_names, np.where(differing, 0.1, 0.4))
         model = cls(differing, shared.astype(np.float32), np.full(len(differing), 0.1), strangers)
         for _ in range(ITERATIONS if len(differing) else 0):

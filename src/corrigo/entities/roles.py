@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from corrigo.entities.names import given_names
+from corrigo.entities.names import are_given_names
 from corrigo.entities.settings import Role
 from corrigo.entities.text import LIST_SEPARATOR, MONTHS, NUMBER, comparable, share
 
@@ -114,7 +114,7 @@ def _name_columns(words: pl.DataFrame, columns: list[str], has_list: bool) -> li
     variety = {name: words[name].n_unique() for name in columns}
     header = _AUTHOR_HEADER if any(map(COAUTHORS_HEADER.match, words.columns)) else _NAME_HEADER
     headed = [name for name in columns if header.match(name.strip().lower())]
-    personal = {name: share(given_names(words[name].str.extract(r"^(\S+)(?: \S+){1,3}$"))) > 0.3 for name in columns}
+    personal = {name: _is_personal(words[name]) for name in columns}
     varied = [name for name in columns if variety[name] >= 0.2 * max(variety.values()) or (has_list and personal[name])]
     first = (headed or varied)[0]
     names = [first]
@@ -129,6 +129,11 @@ def _name_columns(words: pl.DataFrame, columns: list[str], has_list: bool) -> li
             name for name in columns if name not in names and any(repeats(words[name], words[other]) for other in names)
         ]
     return names
+
+
+def _is_personal(names: pl.Series) -> bool:
+    first_words = names.drop_nulls().str.extract(r"^(\S+)(?: \S+){1,3}$")
+    return share(first_words.is_not_null()) > 0.7 and are_given_names(first_words)
 
 
 def repeats(one: pl.Series, other: pl.Series) -> bool:

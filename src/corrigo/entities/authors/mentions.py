@@ -74,7 +74,7 @@ _BLOCK = pl.col("first").str.head(1).fill_null("") + "." + pl.col("last")
 
 def _coauthor_words(others: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     """Each co-author in full and by initial. A list may hold the author too, who is no evidence."""
-    others = others.filter(_BLOCK != names.select(_BLOCK).to_series().gather(others["record"]))
+    others = others.filter(names.select(_BLOCK).to_series().gather(others["record"]) != _BLOCK)
     return pl.concat(
         others.select("record", word=word) for word in (_BLOCK, pl.col("first").fill_null("") + " " + pl.col("last"))
     )

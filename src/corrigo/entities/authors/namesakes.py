@@ -53,8 +53,8 @@ class Namesakes:
     def _compatible(self, firsts: Pairs) -> Array:
         keys, places = numbered(firsts.keys())
         firsts = Pairs.of_keys(keys)
-        one, other = (self._spellings.gather(side) for side in firsts)
-        abbreviates = (one.str.starts_with(other) | other.str.starts_with(one)).to_numpy()
+        one, other = (pl.lit(self._spellings.gather(side)) for side in firsts)
+        abbreviates = pl.select(one.str.starts_with(other) | other.str.starts_with(one)).to_series().to_numpy()
         alike = similarity(self._compare(firsts).columns.max(axis=1, initial=0)) > NICKNAME - 0.01
         compatible: Array = (abbreviates | alike)[places]
         return compatible

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from corrigo.entities.names import given_names, nickname_table
+from corrigo.entities.names import are_given_names, nickname_table
 from corrigo.entities.roles import COAUTHORS_HEADER, sampled
 from corrigo.entities.settings import Role
 from corrigo.entities.text import comparable, folded, list_separator, share
@@ -90,4 +90,4 @@ def _are_people(names: pl.DataFrame, others: pl.DataFrame) -> bool:
     """Most have two parts. Many begin with an initial or a given name, or else both parts occur among the others."""
     first, last = names.drop_nulls("last").select("first", "last")
     shared = first.is_in(others["first"].implode()) & last.is_in(others["last"].implode())
-    return share(first.is_not_null()) > 0.7 and (share(given_names(first)) > 0.15 or share(shared) > 0.5)
+    return share(first.is_not_null()) > 0.7 and (are_given_names(first) or share(shared) > 0.5)

@@ -1,0 +1,80 @@
+"""The log-odds that two records match, rather than being strangers or relatives."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from corrigo.entities.compare import MISSING, Comparer, Comparisons, similarity
+from corrigo.entities.fields import FieldWeights, levels
+from corrigo.entities.groups import Groups
+from corrigo.entities.relatives import RESEMBLANCE, Relatives
+from corrigo.entities.settings import Role
+from corrigo.entities.table import Table
+from corrigo.entities.threads import in_chunks
+from corrigo.kernels import Array
+
+SAMPLE_PAIRS = 10_000
+# What is known of each column of a pair. All three are zero where a cell is blank.
+WEIGHT, RESEMBLING, FILLED = range(3)
+
+
+@dataclass(frozen=True)
+class PairModel:
+    fields: FieldWeights
+    relatives: Relatives
+    names: Array
+
+    @classmethod
+    def learn(
+        cls, table: Table, compare: Comparer, compared: Comparisons, groups: Groups, random: np.random.Generator
+    ) -> Self:
+        fields, names = FieldWeights.learn(table, compare, groups, random), table.having(Role.NAME)
+        differing = np.unique(fields.overlap[fields.identity] > 0, axis=0) & fields.identity
+        count = len(compared.rows)
+        sample = compared.take(np.sort(random.choice(count, min(count, SAMPLE_PAIRS), replace=False)))
+        strangers = len(groups) * (len(table) + 2) / (2 * (len(table) - len(groups) + 1))
+        matches = int(sample.pairs.agree(groups.labels).sum())
+        weights, resemblance = _apart(_evidence(fields, names, sample))
+        return cls(fields, Relatives.learn(differing, names, weights, resemblance, matches, strangers), names)
+
+    def evidence(self, compared: Comparisons) -> Array:
+        """[pair, 3, column]"""
+        return in_chunks(len(compared.rows), lambda part: _evidence(self.fields, self.names, compared.take(part)))
+
+    def log_odds(self, evidence: Array) -> Array:
+        def of_part(part: slice) -> Array:
+            weights, resemblance = _apart(evidence[part])
+            log_odds: Array = weights.sum(axis=1) + self.relatives(weights, resemblance)
+            return log_odds
+
+        return in_chunks(len(evidence), of_part)
+
+    def upper_bounds(self, compared: Comparisons) -> Array:
+        """The log-odds against strangers alone. Relatives only lower them, and cost more to work out."""
+        totals = in_chunks(len(compared.rows), lambda part: self.fields(compared.take(part)).sum(axis=1))
+        bounds: Array = totals - np.log(self.relatives.strangers)
+        return bounds
+
+    def terms(self, compared: Comparisons, weights: Array, log_odds: Array) -> Array:
+        """What answers may reweigh."""
+        alike = (similarity(compared.columns) - 0.5) * (compared.columns != MISSING)
+        overall = np.stack([np.ones_like(log_odds), np.clip(log_odds, -8, 8), compared.rows - 0.5], axis=1)
+        return np.hstack([overall, weights, alike], dtype=np.float32)
+
+    def spreads(self) -> Array:
+        return np.concatenate([[1.0, 0.2, 4.0], np.repeat([0.1, 1.0], len(self.names))])
+
+    def matching_terms(self, compared: Comparisons) -> Array:
+        names = similarity(compared.columns[:, self.names]).sum(axis=1) / max(self.names.sum(), 1)
+        return np.stack([compared.rows, names, self.fields(compared).sum(axis=1), np.ones_like(names)], axis=1)
+
+
+def _evidence(fields: FieldWeights, names: Array, compared: Comparisons) -> Array:
+    level = levels(compared)
+    resemblance = RESEMBLANCE[level] / fields.match_chance(level) * names
+    return np.stack([fields(compared), resemblance, level > 0], axis=1, dtype=np.float32)
+
+
+def _apart(evidence: Array) -> tuple[Array, Array]:
+    return evidence[:, WEIGHT], evidence[:, RESEMBLING] + (evidence[:, FILLED] == 0)
