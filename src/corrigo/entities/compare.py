@@ -11,16 +11,18 @@ from corrigo.entities.settings import Role
 from corrigo.entities.strings import spelling_similarity
 from corrigo.entities.table import BLANK, MOST_COLUMNS, Table
 from corrigo.entities.threads import over_range
-from corrigo.entities.tokens import GRAMS, LETTERS, WORDS, Values
+from corrigo.entities.tokens import GRAMS, LETTERS, SPACE, WORDS, Values
 from corrigo.kernels import Array, lean_kernel, plain, subroutine
 
 # A similarity from 0 to 1 is kept in a byte between these two codes.
 MISSING, EXACT = 0, 255
-BY_NAME, BY_SPELLING, BY_TOKENS, BY_RANK = range(4)
+BY_NAME, BY_SPELLING, BY_TOKENS, BY_RANK, BY_MODEL_NUMBER = range(5)
 # Longer values differ by whole words, which the cosines measure better.
 LONGEST_SPELLING = 40
 # The similarity of a value that the other record has in another column.
 MISPLACED = 0.7
+# However alike they are spelt, different model numbers are no more similar than this.
+OTHER_MODEL = 0.19
 
 
 class Comparisons(NamedTuple):
@@ -60,7 +62,7 @@ class Comparer:
         ]
         layout = _Layout(
             table.cells,
-            np.array([methods.get(column.role, BY_SPELLING) for column in table.columns], np.int8),
+            np.where(table.derived, BY_MODEL_NUMBER, [methods.get(c.role, BY_SPELLING) for c in table.columns]),
             np.array([len(column.values) for column in table.columns], np.int64),
             nickname_keys(table),
             (short_names[0], short_names[-1]) if short_names else (0, 0),
@@ -131,6 +133,25 @@ def _spelling(values: Values, one: int, other: int) -> float:
 
 
 @subroutine
+def _mentions(values: Values, cells: Array, record: int, value: int) -> bool:
+    """Whether any of the record's cells spells out the value, with or without spaces."""
+    if value == BLANK:
+        return False
+    letters, start, end = values.letters, values.spans[value, LETTERS], values.spans[value + 1, LETTERS] - 1
+    for column in range(cells.shape[1]):
+        cell = cells[record, column]
+        if cell != BLANK:
+            for first in range(values.spans[cell, LETTERS], values.spans[cell + 1, LETTERS]):
+                wanted, place = start, first
+                while wanted < end and letters[place] == letters[wanted]:
+                    wanted += 1
+                    place += 1 + (letters[place + 1] == SPACE)
+                if wanted == end:
+                    return True
+    return False
+
+
+@subroutine
 def _code(alike: float) -> int:
     return min(1 + int(alike * (EXACT - 1)), EXACT - 1)
 
@@ -157,6 +178,12 @@ def _compare(
         for column in range(cells.shape[1]):
             ours, theirs = cells[a, column], cells[b, column]
             columns[pair, column] = MISSING
+            if layout.methods[column] == BY_MODEL_NUMBER and ours != theirs:
+                if _mentions(values, cells, b, ours) or _mentions(values, cells, a, theirs):
+                    columns[pair, column] = EXACT - 1
+                elif min(ours, theirs) != BLANK:
+                    columns[pair, column] = _code(_spelling(values, ours, theirs) * OTHER_MODEL)
+                continue
             if theirs == BLANK:
                 continue
             in_row, words = _dots(

@@ -26,6 +26,7 @@ IDENTITY_PRIOR = 30 * np.array([0.03, 0.02, 0.04, 0.08, 0.18, 0.65])
 STRANGERS_PRIOR = np.array([3, 1, 0.3, 0.1, 0.1, 0.1])
 # An entity's records seldom differ wholly in name or birth date. Any excess is put down to relatives.
 MOST_IDENTITY_CONFLICTS, HIGHEST_CONFLICT_LEVEL = 0.12, 3
+MOST_MODEL_CONFLICTS = 0.04
 # The number of other entities expected to have a value that was seen in only one.
 UNSEEN_HOLDERS = 0.1
 LEAST_CORRELATION = 0.15
@@ -47,7 +48,7 @@ class FieldWeights:
         within, between = _sample_pairs(groups, random)
         matches = _level_counts(levels(compare(within)))
         agreeing = (matches[:, 3:].sum(axis=1) + 1) / (matches.sum(axis=1) + 2)
-        identity = table.having(Role.NAME) | (table.having(Role.DATE) & (agreeing >= 0.5))
+        identity = table.having(Role.NAME) | table.derived | (table.having(Role.DATE) & (agreeing >= 0.5))
         # A record can stand for no more than one independent pair.
         matches *= min(1, (len(table) - len(groups)) / max(len(within.left), 1))
         matches = _shares(matches + np.where(identity[:, None], IDENTITY_PRIOR, MATCHES_PRIOR))
@@ -56,7 +57,8 @@ class FieldWeights:
         strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
         conflicts = identity[:, None] & (strangers > matches) & (np.arange(1, LEVELS) <= HIGHEST_CONFLICT_LEVEL)
         conflict_share = (matches * conflicts).sum(axis=1, keepdims=True)
-        matches *= np.minimum(1, MOST_IDENTITY_CONFLICTS / (conflict_share + 1e-9)) ** conflicts
+        most = np.where(table.derived, MOST_MODEL_CONFLICTS, MOST_IDENTITY_CONFLICTS)[:, None]
+        matches *= np.minimum(1, most / (conflict_share + 1e-9)) ** conflicts
         # Less alike is never better evidence.
         chance = np.maximum.accumulate((strangers / matches)[:, ::-1], axis=1)[:, ::-1]
         chance, matches = (np.insert(values, 0, 1, axis=1).astype(np.float32) for values in (chance, matches))

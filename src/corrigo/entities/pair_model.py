@@ -30,7 +30,8 @@ class PairModel:
         cls, table: Table, compare: Comparer, compared: Comparisons, groups: Groups, random: np.random.Generator
     ) -> Self:
         fields, names = FieldWeights.learn(table, compare, groups, random), table.having(Role.NAME)
-        differing = np.unique(fields.overlap[fields.identity] > 0, axis=0) & fields.identity
+        differing = (fields.overlap > 0) & fields.identity & (table.derived == table.derived[:, None])
+        differing = np.unique(differing[fields.identity], axis=0)
         count = len(compared.rows)
         sample = compared.take(np.sort(random.choice(count, min(count, SAMPLE_PAIRS), replace=False)))
         strangers = len(groups) * (len(table) + 2) / (2 * (len(table) - len(groups) + 1))

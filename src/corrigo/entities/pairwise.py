@@ -10,10 +10,11 @@ from corrigo.entities.compare import Comparer, Comparisons
 from corrigo.entities.edges import ENTITY_LINKAGE
 from corrigo.entities.groups import Groups, Pairs, among, joined
 from corrigo.entities.linkage import agglomerate
+from corrigo.entities.matching import learn_matching
 from corrigo.entities.pair_model import PairModel
 from corrigo.entities.pooling import pooled_log_odds
 from corrigo.entities.scores import Scores
-from corrigo.entities.sources import Matching, clean_sources
+from corrigo.entities.sources import clean_sources
 from corrigo.entities.table import Table
 from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
@@ -22,8 +23,6 @@ ROUNDS = 4
 SEARCHING_ROUNDS = 2
 PROMISING = 0.25
 HOPELESS_LOG_ODDS = -12.0
-# Of the whole-row cosine, the names' similarity, the sum of the field weights, and a constant.
-MATCHING_PRIOR, MATCHING_SPREADS = np.array([20, 10, 0.2, 0]), np.array([10, 5, 0.1, 5])
 
 
 def score_records(table: Table, sources: Array, random: np.random.Generator, advance: Callable[[str], None]) -> Scores:
@@ -47,13 +46,15 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
 
 
 def _scores(model: PairModel, compared: Comparisons, sources: Array, clean: Array) -> Scores:
-    matching = Matching(compared.pairs, sources, clean) if clean.any() else None
-    if matching is None:
+    matching = None
+    if not clean.any():
         compared = compared.take(model.upper_bounds(compared) > HOPELESS_LOG_ODDS)
         log_odds = pooled_log_odds(len(sources), compared.pairs, model.evidence(compared), model.log_odds)
     else:
         features = in_chunks(len(compared.rows), lambda part: model.matching_terms(compared.take(part)))
-        log_odds = matching.learn(model.log_odds(model.evidence(compared)), features, MATCHING_PRIOR, MATCHING_SPREADS)
+        matching, log_odds = learn_matching(
+            compared, sources, clean, model.log_odds(model.evidence(compared)), features
+        )
 
     def terms(part: Array | slice) -> Array:
         return model.terms(compared.take(part), model.fields(compared.take(part)), log_odds[part])

@@ -8,7 +8,7 @@ import numpy as np
 from corrigo.entities import logistic
 from corrigo.entities.edges import LEAST_DOUBT, Edges
 from corrigo.entities.groups import Pairs, among
-from corrigo.entities.sources import Matching
+from corrigo.entities.matching import Matching
 from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
 
@@ -34,4 +34,4 @@ class Scores:
         return Edges(self.pairs, chances.astype(np.float32))
 
     def chances(self, log_odds: Array) -> Array:
-        return logistic.sigmoid(log_odds) if self.matching is None else self.matching.probabilities(log_odds)
+        return logistic.sigmoid(log_odds) if self.matching is None else self.matching.chances(log_odds)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from corrigo.entities.settings import Role
-from corrigo.entities.text import comparable
+from corrigo.entities.text import comparable, model_numbers, share
 from corrigo.entities.threads import over_range
 from corrigo.entities.tokens import Values, tokenize
 from corrigo.kernels import Array
@@ -16,6 +16,7 @@ from corrigo.kernels import Array
 BLANK = -1
 # A comparison marks a token's columns in the low bits of one 64-bit word.
 MOST_COLUMNS = 56
+LEAST_MODEL_NUMBERS = 0.3  # the share of names that must have one
 # Records are sorted by their columns in this order, which puts likely matches near each other.
 COMPARED_ROLES = (Role.NAME, Role.DATE, Role.CODE, Role.TEXT, Role.LIST, Role.NUMBER)
 
@@ -25,6 +26,7 @@ class Column(NamedTuple):
     role: Role
     first: int  # the id of its first value
     values: pl.Series  # distinct and sorted
+    derived: bool  # whether these are the model numbers in the column of this name
 
 
 @dataclass(frozen=True)
@@ -43,27 +45,28 @@ class Table:
         """A flag for each column."""
         return np.array([column.role in roles for column in self.columns], bool)
 
-    def per_value(self, per_column: Array) -> Array:
-        return np.repeat(per_column, [len(column.values) for column in self.columns])
-
-    def text(self, column: int, records: Array) -> pl.Series:
-        ids = pl.Series(self.cells[records, column]).replace(BLANK, None)
-        return self.columns[column].values.gather(ids - self.columns[column].first)
+    @property
+    def derived(self) -> Array:
+        return np.array([column.derived for column in self.columns], bool)
 
 
 def encode(cells: pl.DataFrame, roles: Mapping[str, Role], tie_breaks: list[pl.Series]) -> Table:
-    names = [name for role in COMPARED_ROLES for name in cells.columns if roles[name] is role]
+    inputs = [(cells[name], role, False) for role in COMPARED_ROLES for name in cells.columns if roles[name] is role]
+    for name, role, _ in inputs[:1]:
+        if role is Role.NAME and share(name.str.contains(r"\d")) > LEAST_MODEL_NUMBERS:
+            numbers = model_numbers(name)
+            inputs += [(numbers, Role.CODE, True)] * (numbers.count() > LEAST_MODEL_NUMBERS * name.count())
 
     def encode_columns(start: int, stop: int) -> list[tuple[pl.Series, pl.Series]]:
-        return [_distinct(cells[name], roles[name]) for name in names[start:stop]]
+        return [_distinct(column, role) for column, role, _ in inputs[start:stop]]
 
-    encoded = [column for part in over_range(len(names), encode_columns, least=1) for column in part]
+    encoded = [column for part in over_range(len(inputs), encode_columns, least=1) for column in part]
     columns: list[Column] = []
     ids: list[pl.Series] = []
-    for name, (values, codes) in zip(names, encoded, strict=True):
+    for (source, role, derived), (values, codes) in zip(inputs, encoded, strict=True):
         if len(values) and len(columns) < MOST_COLUMNS:
             first = sum(len(column.values) for column in columns)
-            columns.append(Column(name, roles[name], first, values))
+            columns.append(Column(source.name, role, first, values, derived))
             ids.append((codes + first).fill_null(BLANK))
     keys = pl.DataFrame({str(place): key for place, key in enumerate([*ids, *tie_breaks])})
     rows = keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy().astype(np.int32)

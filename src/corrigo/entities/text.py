@@ -7,6 +7,7 @@ from corrigo.entities.settings import Role
 
 # What a cell says is clear by then, and the cost of a comparison stays bounded.
 LETTERS_COMPARED = 2000
+SHORTEST_MODEL_NUMBER = 4
 LIST_SEPARATOR = r"\s*(?:;|\*\*|\||\n|•|、|；)\s*"
 NUMBER = r"^[^\w-]{0,3}-?\d[\d.,' ]*\W{0,3}$"
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -40,6 +41,13 @@ def comparable(cells: pl.Series, role: Role) -> pl.Series:
     if role is Role.CODE:
         text = text.str.replace_all(r"(\d) (\d)", "${1}${2}")
     return text.set(blank.fill_null(False), None)
+
+
+def model_numbers(names: pl.Series) -> pl.Series:
+    """The longest word with a digit in each name. Two products may differ in nothing else."""
+    words = comparable(names, Role.NAME).str.extract_all(r"\S*\d\S*")
+    longest = words.list.get(words.list.eval(pl.element().str.len_chars()).list.arg_max(), null_on_oob=True)
+    return longest.set((longest.str.len_chars() < SHORTEST_MODEL_NUMBER).fill_null(False), None)
 
 
 def folded(cells: pl.Series) -> pl.Series:
