@@ -1,5 +1,6 @@
 """How alike two records are, column by column and as whole rows."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,9 @@ class Comparisons(NamedTuple):
         pairs = joined(self.pairs, more.pairs)
         both = Comparisons(pairs, np.concatenate([self.columns, more.columns]), np.concatenate([self.rows, more.rows]))
         return both.take(np.argsort(pairs.keys(), kind="stable"))
+
+
+Compare = Callable[[Pairs], Comparisons]
 
 
 def similarity(codes: Array) -> Array:

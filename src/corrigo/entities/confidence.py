@@ -9,6 +9,8 @@ from corrigo.kernels import Array
 
 # Chances from comparisons that are taken to be independent are surer than they should be.
 SOFTENING = 0.8
+# One logistic regression over public tables of all kinds. Leaving out any table changes its ranking little.
+BIAS, IMPLIED, COHESION, TIGHT_SHARE, SIZE = -0.6, 0.45, 0.14, 1.7, 0.45
 
 
 def group_chance(mean_chances: Array, pair_counts: Array) -> Array:
@@ -18,6 +20,24 @@ def group_chance(mean_chances: Array, pair_counts: Array) -> Array:
 
 
 def confidence(edges: Edges, labels: Array) -> Array:
+    """What the edges imply, tempered by signs of error that they miss: an entity that is loose or unusually small."""
+    sizes, tight = np.bincount(labels)[labels], edges.tight_groups(labels)
+    within = edges.take(edges.pairs.agree(labels))
+    entity = labels[within.pairs.left]
+    cohesion = np.bincount(entity, logit(within.chances), len(labels)) / np.bincount(
+        entity, minlength=len(labels)
+    ).clip(1)
+    log_odds = (
+        BIAS
+        + IMPLIED * logit(_implied(edges, labels))
+        + COHESION * cohesion[labels]
+        + TIGHT_SHARE * np.bincount(tight)[tight] / sizes
+        + SIZE * (np.log(sizes) - np.log(sizes).mean())
+    )
+    return sigmoid(log_odds)
+
+
+def _implied(edges: Edges, labels: Array) -> Array:
     """A record is misplaced if it belongs elsewhere, or if its entity is the lesser half of a true one."""
     sizes, count = np.bincount(labels), len(labels)
     outward = edges.take(~edges.pairs.agree(labels))

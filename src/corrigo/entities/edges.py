@@ -13,7 +13,7 @@ ENTITY_LINKAGE = Linkage(0.6, 0.25)
 TIGHT_LINKAGE = Linkage(0.9, 0.9, 1.0)
 # A chance of exactly 0 or 1 is reserved for what binding feedback has settled.
 LEAST_DOUBT = 1e-6
-LEAST_HOPE = 0.002
+LEAST_HOPE = 0.0005
 
 
 class Contacts(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from corrigo.entities.compare import EXACT, Comparer, Comparisons, similarity
+from corrigo.entities.compare import EXACT, Compare, Comparisons, similarity
 from corrigo.entities.groups import Groups, Pairs, distinct
 from corrigo.entities.settings import Role
 from corrigo.entities.table import BLANK, Table
@@ -21,14 +21,14 @@ LEVEL_OF_CODE = np.concatenate([[0], 1 + np.minimum(5 * similarity(np.arange(1, 
 SAMPLE_PAIRS = 30_000
 
 # Imagined pairs at levels 1 to 6, which decide alone in a table too small or too clean to learn from.
-MATCHES_PRIOR = 30 * np.array([0.12, 0.06, 0.06, 0.08, 0.13, 0.55])
+MATCHES_PRIOR = 30 * np.array([0.08, 0.05, 0.06, 0.1, 0.15, 0.56])
 IDENTITY_PRIOR = 30 * np.array([0.03, 0.02, 0.04, 0.08, 0.18, 0.65])
 STRANGERS_PRIOR = np.array([3, 1, 0.3, 0.1, 0.1, 0.1])
 # An entity's records seldom differ wholly in name or birth date. Any excess is put down to relatives.
 MOST_IDENTITY_CONFLICTS, HIGHEST_CONFLICT_LEVEL = 0.12, 3
 MOST_MODEL_CONFLICTS = 0.04
 # The number of other entities expected to have a value that was seen in only one.
-UNSEEN_HOLDERS = 0.1
+UNSEEN_HOLDERS = 0.2
 LEAST_CORRELATION = 0.15
 
 
@@ -44,7 +44,7 @@ class FieldWeights:
     labels: Array
 
     @classmethod
-    def learn(cls, table: Table, compare: Comparer, groups: Groups, random: np.random.Generator) -> Self:
+    def learn(cls, table: Table, compare: Compare, groups: Groups, random: np.random.Generator) -> Self:
         within, between = _sample_pairs(groups, random)
         matches = _level_counts(levels(compare(within)))
         agreeing = (matches[:, 3:].sum(axis=1) + 1) / (matches.sum(axis=1) + 2)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from corrigo.entities.compare import MISSING, Comparer, Comparisons, similarity
+from corrigo.entities.compare import MISSING, Compare, Comparisons, similarity
 from corrigo.entities.fields import FieldWeights, levels
 from corrigo.entities.groups import Groups
 from corrigo.entities.relatives import RESEMBLANCE, Relatives
@@ -27,7 +27,7 @@ class PairModel:
 
     @classmethod
     def learn(
-        cls, table: Table, compare: Comparer, compared: Comparisons, groups: Groups, random: np.random.Generator
+        cls, table: Table, compare: Compare, compared: Comparisons, groups: Groups, random: np.random.Generator
     ) -> Self:
         fields, names = FieldWeights.learn(table, compare, groups, random), table.having(Role.NAME)
         differing = (fields.overlap > 0) & fields.identity & (table.derived == table.derived[:, None])

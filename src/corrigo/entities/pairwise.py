@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from corrigo.entities import candidates
+from corrigo.entities.aliases import Aliases
 from corrigo.entities.bags import Rarity
-from corrigo.entities.compare import Comparer, Comparisons
+from corrigo.entities.compare import Compare, Comparer, Comparisons
 from corrigo.entities.edges import ENTITY_LINKAGE
 from corrigo.entities.groups import Groups, Pairs, among, joined
 from corrigo.entities.linkage import agglomerate
@@ -29,7 +30,7 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
     advance("finding similar records")
     near, groups = candidates.first_guess(table)
     rarity = Rarity.of(table, groups)
-    compare = Comparer(table, rarity)
+    compare: Compare = Comparer(table, rarity)
     compared = compare(joined(near, candidates.pairs_within(groups, random)).distinct())
     clean = clean_sources(sources, compared)
 
@@ -38,6 +39,9 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
         scores = _scores(PairModel.learn(table, compare, compared, groups, random), compared, sources, clean)
         chances = scores.chances(scores.log_odds)
         groups = Groups(agglomerate(len(table), scores.pairs, chances, ENTITY_LINKAGE))
+        if done == 1:
+            aliases = Aliases.learn(table, groups, random)
+            compared, compare = aliases(compared), _then(compare, aliases)
         near = scores.pairs.take(chances > PROMISING).through(groups.labels)
         if done <= SEARCHING_ROUNDS and not clean.any():
             near = joined(near, candidates.neighbours(table, groups, rarity, 3)[0])
@@ -62,6 +66,10 @@ def _scores(model: PairModel, compared: Comparisons, sources: Array, clean: Arra
     return Scores(compared.pairs, log_odds, terms, model.spreads(), matching)
 
 
-def _extended(compared: Comparisons, pairs: Pairs, compare: Comparer) -> Comparisons:
+def _then(compare: Compare, aliases: Aliases) -> Compare:
+    return lambda pairs: aliases(compare(pairs))
+
+
+def _extended(compared: Comparisons, pairs: Pairs, compare: Compare) -> Comparisons:
     pairs = pairs.distinct()
     return compared.plus(compare(pairs.take(~among(pairs.keys(), compared.pairs.keys()))))

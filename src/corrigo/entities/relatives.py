@@ -13,6 +13,9 @@ import numpy as np
 from corrigo.kernels import Array
 
 ITERATIONS = 8
+PRIOR_SHARED = 0.25
+# Relatives who were merged at first look like matches, and their class would stay empty for good.
+FEWEST = 0.03
 # Relatives who could share everything else would absorb the matches that have one bad cell.
 MOST_SHARED = 0.8
 # Likewise namesakes would absorb the entities whose records have little in common but the name.
@@ -44,9 +47,9 @@ class Relatives:
             joint = np.log(either).sum(axis=2) + np.log(model.counts)[:, None]
             membership = np.exp(joint - _log_sum([*joint, weights.sum(axis=1)], np.log(strangers)))
             sizes = membership.sum(axis=1)
-            shared = (np.einsum("kp,kpc->kc", membership, if_shared / either) + 0.5) / (sizes[:, None] + 2)
+            shared = (np.einsum("kp,kpc->kc", membership, if_shared / either) + 2 * PRIOR_SHARED) / (sizes[:, None] + 2)
             shared = np.where(namesakes[:, None], only_names, np.minimum(shared, MOST_SHARED))
-            counts = np.minimum((sizes + 0.1) / (matches + 1), np.where(namesakes, MOST_NAMESAKES, np.inf))
+            counts = np.clip((sizes + 0.1) / (matches + 1), FEWEST, np.where(namesakes, MOST_NAMESAKES, np.inf))
             model = cls(differing, shared.astype(np.float32), counts, strangers)
         return model
 
