@@ -9,9 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.graph import ripple
-from corrigo.graph.compiled import THREADS, in_parallel
+from corrigo.graph.compiled import THREADS, in_parallel, inlined
 from corrigo.graph.exact import Exact
-from corrigo.graph.flat import INDEX, FlatGraph, factors_of, largest, lengths, positions, states_of, subgraph
+from corrigo.graph.flat import (
+    INDEX,
+    NONE,
+    FlatGraph,
+    factors_of,
+    largest,
+    lengths,
+    normalise,
+    positions,
+    states_of,
+    subgraph,
+)
 from corrigo.graph.messages import HUB_DEGREE, Messages, refresh, room_for, sweep, uniform_messages, write_marginals
 from corrigo.kernels import Array, int64, lean_kernel, subroutine
 
@@ -123,6 +134,7 @@ def _imagine_each(
         # States rarer than `least` take turns to stand for that much probability.
         least = doubt / (DRAWS * task.effort)
         owed = least / 2
+        likelier = int64(chances[1] > chances[0]) if len(chances) == 2 else NONE
         for state, chance in enumerate(chances):
             if not 0 < chance < 1:
                 continue
@@ -130,7 +142,7 @@ def _imagine_each(
             owed += chance if chance < least else 0.0
             if chance < least <= owed:
                 chance, owed = least, owed - least
-            if chance >= least:
+            if chance >= least and state != likelier:
                 _imagine(graph, messages, journal, task, variable, state, chance, draft, out[row, 2:])
 
 
@@ -160,8 +172,21 @@ def _imagine(
         others = journal.variables[1 : journal.lengths[ripple.VARIABLES]]
         write_marginals(graph, messages, others, draft)
         _add_gain(graph, task, others, draft, chance, gain)
+        if len(belief) == 2:
+            _mirror(graph, others, task.probabilities, chance, draft)
+            _add_gain(graph, task, others, draft, 1 - chance, gain)
     ripple.restore(graph, messages, journal)
     ripple.clear(journal)
+
+
+@inlined
+def _mirror(graph: FlatGraph, variables: Array, probabilities: Array, chance: float, imagined: Array) -> None:
+    """Turn the marginals after one answer into those after the only other: together they average to the present."""
+    for variable in variables:
+        before, after = states_of(graph, variable, probabilities), states_of(graph, variable, imagined)
+        for state in range(len(after)):
+            after[state] = max(before[state] - chance * after[state], 0.0)
+        normalise(after)
 
 
 @lean_kernel

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import allocating
-from corrigo.graph.flat import INDEX, FlatGraph, factors_of, positions, scope_of, state_count
+from corrigo.graph.compiled import allocating, inlined
+from corrigo.graph.flat import NONE, FlatGraph, factors_of, positions, scope_of, state_count
 from corrigo.graph.groups import Groups, grow, listed
 from corrigo.graph.junction import Costs, costs
 from corrigo.kernels import Array, int64, kernel
@@ -43,7 +43,9 @@ def greedy_order(
 ) -> Ordered:
     """Always eliminate the variable whose neighbours lack the least weight of edges between them."""
     ones = np.ones(len(groups.of))
-    order = _least_fill(graph, groups, limit, ones if weights is None else weights, ones if jitter is None else jitter)
+    order = groups.members.copy()
+    weights, jitter = ones if weights is None else weights, ones if jitter is None else jitter
+    _least_fill(graph, groups, float(limit), weights, jitter, order)
     ordered = groups._replace(members=order)
     return Ordered(ordered, costs(graph, ordered, limit))
 
@@ -75,82 +77,125 @@ def _keep_better(best: Ordered, tried: Array, rival: Ordered) -> None:
         kept[tried[wins]] = found[wins]
 
 
-FILL, AROUND, BITS, WEIGHT, OWN_BITS = range(5)  # of the missing edges, the neighbours, the table; and its own
+# For each variable: the weight of the edges that its neighbours lack, their own weight, the bits of their table
+# with it, its own weight and bits, how many neighbours it has, and its key in the heap.
+FILL, AROUND, BITS, WEIGHT, OWN_BITS, DEGREE, KEY = range(7)
+GONE = -1.0  # in place of a degree
+
+
+class _Web(NamedTuple):
+    """The variables of one group, and the edges that elimination has drawn between them so far."""
+
+    tally: Array
+    edges: set[int]  # nothing is removed, since a look-up in a Numba set that has had many removals may never end
+    heads: Array  # by variable, into `links`
+    links: list[int]  # linked lists: a neighbour, then the place of the next
+    touched: list[int]  # the variables whose tallies have changed
 
 
 @kernel
-def _least_fill(graph: FlatGraph, groups: Groups, limit: float, weights: Array, jitter: Array) -> Array:
+def _least_fill(graph: FlatGraph, groups: Groups, limit: float, weights: Array, jitter: Array, order: Array) -> None:
     """A group that passes the limit keeps its remaining variables in their old order."""
-    order, local = groups.members.copy(), np.empty(len(groups.of), np.int64)
+    local, most_bits = np.empty(len(groups.of), np.int64), np.log2(limit)
     for group in range(len(groups.start) - 1):
         members = groups.members[groups.start[group] : groups.start[group + 1]]
         if len(members) <= 3:
             continue
-        tally, near, touched = np.zeros((len(members), 5)), [{a} for a in range(len(members))], [0]
+        web = _Web(np.empty((len(members), 7)), {int64(-1)}, np.empty(len(members), np.int64), [int64(0)], [int64(0)])
+        tally, touched = web.tally, web.touched
         for a, variable in enumerate(members):
-            local[variable], tally[a, WEIGHT] = a, weights[variable]
+            local[variable], web.heads[a] = a, NONE
+            tally[a, FILL] = tally[a, AROUND] = tally[a, DEGREE] = 0
             tally[a, BITS] = tally[a, OWN_BITS] = np.log2(state_count(graph, variable))
+            tally[a, WEIGHT], tally[a, KEY] = weights[variable], np.inf
         for a, variable in enumerate(members):
             for factor in factors_of(graph, variable):
                 for other in scope_of(graph, factor):
-                    if groups.of[other] == group:
-                        _join(near, tally, a, local[other], touched)
+                    if groups.of[other] == group and local[other] > a:
+                        _join(web, a, local[other])
             touched.clear()
         for a in range(len(members)):
             touched.append(a)
-        keys, heap = np.full(len(members), np.inf), [(np.inf, 0)]
-        at, spent = int64(groups.start[group]), 0.0
+        heap, at, spent = [(np.inf, 0)], int64(groups.start[group]), 0.0
         while spent <= limit:
             for a in touched:
                 key = tally[a, FILL] * jitter[members[a]] + tally[a, BITS] / 1024
-                key = key if tally[a, BITS] <= np.log2(limit) else np.inf
-                if keys[a] != key:
-                    keys[a] = key
+                key = key if tally[a, BITS] <= most_bits else np.inf
+                if tally[a, KEY] != key:
+                    tally[a, KEY] = key
                     heappush(heap, (key, a))
             touched.clear()
             key, a = heappop(heap)
             if key == np.inf:
                 break
-            if key == keys[a] and len(near[a]):
+            if key == tally[a, KEY] and tally[a, DEGREE] != GONE:
                 order[at] = members[a]
                 at, spent = at + 1, spent + 2 ** (tally[a, BITS] - tally[a, OWN_BITS])
-                _eliminate(near, tally, a, touched)
+                _eliminate(web, a)
         for a, variable in enumerate(members):
-            if len(near[a]):
+            if tally[a, DEGREE] != GONE:
                 order[at] = variable
                 at += 1
-    return order.astype(INDEX)
 
 
 @allocating
-def _join(near: list[set[int]], tally: Array, a: int, b: int, touched: list[int]) -> None:
-    """Add an edge if it is missing. Each set holds a variable and its neighbours. A hub's is never scanned."""
-    few, many = (near[a], near[b]) if len(near[a]) < len(near[b]) else (near[b], near[a])
-    if b in near[a]:
+def _skip_gone(web: _Web, link: int) -> int:
+    while link != NONE and web.tally[web.links[link], DEGREE] == GONE:
+        link = web.links[link + 1]
+    return link
+
+
+@allocating
+def _neighbours(web: _Web, a: int) -> list[int]:
+    """Also unlinks those that are gone."""
+    found = []
+    link = web.heads[a] = _skip_gone(web, web.heads[a])
+    while link != NONE:
+        found.append(web.links[link])
+        web.links[link + 1] = _skip_gone(web, web.links[link + 1])
+        link = web.links[link + 1]
+    return found
+
+
+@inlined
+def _edge(a: int, b: int) -> int:
+    """Numba takes an integer's low bits for its hash, so both ends must reach them."""
+    return min(a, b) * 0x9E3779B1 + max(a, b)
+
+
+@allocating
+def _join(web: _Web, a: int, b: int) -> None:
+    """Add an edge if it is missing. The neighbours of a hub are never listed."""
+    if _edge(a, b) in web.edges:
         return
-    shared = 0.0
-    for common in few:
-        if common in many:
+    tally, shared = web.tally, 0.0
+    few, many = (a, b) if tally[a, DEGREE] < tally[b, DEGREE] else (b, a)
+    for common in _neighbours(web, few):
+        if _edge(common, many) in web.edges:
             shared += tally[common, WEIGHT]
             tally[common, FILL] -= tally[a, WEIGHT] * tally[b, WEIGHT]
-            touched.append(common)
+            web.touched.append(common)
+    web.edges.add(_edge(a, b))
     for one, other in ((a, b), (b, a)):
         tally[one, FILL] += tally[other, WEIGHT] * (tally[one, AROUND] - shared)
         tally[one, AROUND] += tally[other, WEIGHT]
         tally[one, BITS] += tally[other, OWN_BITS]
-        near[one].add(other)
+        tally[one, DEGREE] += 1
+        web.links.append(other)
+        web.links.append(web.heads[one])
+        web.heads[one] = len(web.links) - 2
 
 
 @allocating
-def _eliminate(near: list[set[int]], tally: Array, gone: int, touched: list[int]) -> None:
-    neighbours = [a for a in near[gone] if a != gone]
+def _eliminate(web: _Web, gone: int) -> None:
+    tally, neighbours = web.tally, _neighbours(web, gone)
     for place, a in enumerate(neighbours):
         for earlier in range(place):
-            _join(near, tally, a, neighbours[earlier], touched)
+            _join(web, a, neighbours[earlier])
     for a in neighbours:
         tally[a, AROUND] -= tally[gone, WEIGHT]
         tally[a, FILL] -= tally[gone, WEIGHT] * (tally[a, AROUND] + tally[a, WEIGHT] - tally[gone, AROUND])
         tally[a, BITS] -= tally[gone, OWN_BITS]
-        near[a].discard(gone)
-        touched.append(a)
-    near[gone].clear()
+        tally[a, DEGREE] -= 1
+        web.touched.append(a)
+    tally[gone, DEGREE] = GONE
