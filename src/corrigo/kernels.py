@@ -37,7 +37,7 @@ def subroutine(function: Function) -> Function:
 
 def plain(array: Array, dtype: DTypeLike) -> Array:
     """Contiguous, writable and of this type. Any other array would make a kernel compile a second version."""
-    return np.require(array, dtype, "CW")
+    return np.require(array, dtype, ("C", "W"))
 
 
 def random_state(seed: int) -> Array:

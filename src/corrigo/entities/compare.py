@@ -10,7 +10,7 @@ from corrigo.entities.groups import Pairs, joined
 from corrigo.entities.names import name_similarity, nickname_keys
 from corrigo.entities.settings import Role
 from corrigo.entities.strings import spelling_similarity
-from corrigo.entities.table import BLANK, MOST_COLUMNS, Table
+from corrigo.entities.table import BLANK, COLUMN_BITS, Table
 from corrigo.entities.threads import over_range
 from corrigo.entities.tokens import GRAMS, LETTERS, SPACE, WORDS, Values
 from corrigo.kernels import Array, lean_kernel, plain, subroutine
@@ -106,7 +106,7 @@ def _mark(values: Values, cells: Array, record: int, marks: Array, sign: int) ->
         value = cells[record, column]
         if value != BLANK:
             for entry in range(values.spans[value, WORDS], values.spans[value + 1, WORDS]):
-                marks[values.tokens[entry]] += sign * ((1 << column) + (1 << MOST_COLUMNS))
+                marks[values.tokens[entry]] += sign * ((1 << column) + (1 << COLUMN_BITS))
 
 
 @subroutine
@@ -115,7 +115,7 @@ def _dots(tokens: Array, start: int, end: int, squares: Array, marks: Array, col
     row = cell = np.float32(0)
     for entry in range(np.uint64(start), np.uint64(end)):
         token = np.uint32(tokens[entry])
-        row += squares[token] * np.float32(marks[token] >> MOST_COLUMNS)
+        row += squares[token] * np.float32(marks[token] >> COLUMN_BITS)
         cell += squares[token] * np.float32(marks[token] >> column & 1)
     return row, cell
 

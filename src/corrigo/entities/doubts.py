@@ -11,7 +11,17 @@ from corrigo.entities.regions import Regions
 from corrigo.kernels import Array
 
 # Each doubt is put as a question about one pair of records.
-DOUBT = np.dtype([("left", np.int32), ("right", np.int32), ("chance", np.float32), ("gain", np.float32)])
+DOUBT = np.dtype(
+    [
+        ("left", np.int32),
+        ("right", np.int32),
+        ("chance", np.float32),  # that they are the same
+        ("pairs", np.float32),  # of records, which the answer would settle
+        ("gain", np.float32),  # in bits, over those pairs
+        ("fixes", np.float32),  # the wrong pairs that the answer is expected to put right
+        ("value", np.float32),  # of asking, which counts what the answer would teach too
+    ]
+)
 FIRST_SORTED = 256
 
 
@@ -19,6 +29,10 @@ class Doubts:
     def __init__(self, regions: Regions) -> None:
         self._regions = regions
         self._doubts = _doubts(regions.edges, regions.labels)
+
+    @property
+    def table(self) -> Array:
+        return self._doubts
 
     def refresh(self, records: Array) -> None:
         """Work out again the doubts about these records, which make up whole entities."""
@@ -63,7 +77,7 @@ def _doubts(edges: Edges, labels: Array, sizes: Array | None = None) -> Array:
 def _merges(edges: Edges, labels: Array, sizes: Array) -> Array:
     contacts = edges.contacts(labels, sizes)
     typical = best_of_each(contacts.of_edge, -np.abs(edges.chances - contacts.chances[contacts.of_edge]))
-    return _table(edges.pairs.take(typical), contacts.chances, np.multiply(*contacts.groups.through(sizes)))
+    return _table(edges.pairs.take(typical), contacts.chances, np.multiply(*contacts.groups.through(sizes)), False)
 
 
 def _splits(edges: Edges, labels: Array, sizes: Array) -> Array:
@@ -81,12 +95,13 @@ def _splits(edges: Edges, labels: Array, sizes: Array) -> Array:
         edges.pairs.take(places),
         np.where(edges.chances[places] == 1, 1, means),
         own * (sizes[labels[ends[typical]]] - own),
+        True,
     )
     # Two parts may choose the same edge.
     return table[best_of_each(numbered(Pairs(table["left"], table["right"]).keys())[1], table["gain"])]
 
 
-def _table(pairs: Pairs, mean_chances: Array, pair_counts: Array) -> Array:
+def _table(pairs: Pairs, mean_chances: Array, pair_counts: Array, together: bool) -> Array:
     """The gain is the entropy of the answer, in bits, for each pair of records that it would settle."""
     unsettled = (mean_chances > 0) & (mean_chances < 1)
     chance = np.clip(group_chance(mean_chances, pair_counts)[unsettled], 1e-6, 1 - 1e-6)
@@ -94,4 +109,6 @@ def _table(pairs: Pairs, mean_chances: Array, pair_counts: Array) -> Array:
     table["left"], table["right"] = pairs.take(unsettled)
     table["chance"] = chance
     table["gain"] = -(chance * np.log2(chance) + (1 - chance) * np.log2(1 - chance)) * pair_counts[unsettled]
+    table["pairs"] = pair_counts[unsettled]
+    table["fixes"] = table["value"] = (1 - chance if together else chance) * table["pairs"]
     return table

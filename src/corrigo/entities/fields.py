@@ -18,7 +18,7 @@ from corrigo.kernels import Array
 # Level 0 is a blank, levels 1 to 5 are the fifths of similarity, and level 6 is exact.
 LEVELS = 7
 LEVEL_OF_CODE = np.concatenate([[0], 1 + np.minimum(5 * similarity(np.arange(1, EXACT)), 4), [6]]).astype(np.uint8)
-SAMPLE_PAIRS = 30_000
+SAMPLE_PAIRS = 20_000
 
 # Imagined pairs at levels 1 to 6, which decide alone in a table too small or too clean to learn from.
 MATCHES_PRIOR = 30 * np.array([0.08, 0.05, 0.06, 0.1, 0.15, 0.56])
@@ -46,14 +46,14 @@ class FieldWeights:
     @classmethod
     def learn(cls, table: Table, compare: Compare, groups: Groups, random: np.random.Generator) -> Self:
         within, between = _sample_pairs(groups, random)
-        matches = _level_counts(levels(compare(within)))
+        matches = _level_counts(_levels(compare(within)))
         agreeing = (matches[:, 3:].sum(axis=1) + 1) / (matches.sum(axis=1) + 2)
         identity = table.having(Role.NAME) | table.derived | (table.having(Role.DATE) & (agreeing >= 0.5))
         # A record can stand for no more than one independent pair.
         matches *= min(1, (len(table) - len(groups)) / max(len(within.left), 1))
         matches = _shares(matches + np.where(identity[:, None], IDENTITY_PRIOR, MATCHES_PRIOR))
 
-        stranger_levels = levels(compare(between))
+        stranger_levels = _levels(compare(between))
         strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
         conflicts = identity[:, None] & (strangers > matches) & (np.arange(1, LEVELS) <= HIGHEST_CONFLICT_LEVEL)
         conflict_share = (matches * conflicts).sum(axis=1, keepdims=True)
@@ -65,17 +65,17 @@ class FieldWeights:
 
         holders, entities = _holders(table, groups)
         unseen = np.minimum(UNSEEN_HOLDERS, strangers[:, -1] * entities).astype(np.float32)
-        agreements = np.maximum(-np.log(_at(chance, stranger_levels)), 0)
+        agreements = np.maximum(-np.log(at_levels(chance, stranger_levels)), 0)
         return cls(matches, chance, holders, unseen, entities, _overlap(agreements), identity, groups.labels)
 
     def __call__(self, compared: Comparisons) -> Array:
         """[pair, column]: the log-odds that each comparison adds."""
-        level, (left, right) = levels(compared), compared.pairs
+        level, (left, right) = _levels(compared), compared.pairs
         exact = level == LEVELS - 1
         others = np.maximum(self.holders[left], self.holders[right]) - 1
         others -= exact & ~compared.pairs.agree(self.labels)[:, None]
         frequency = (np.maximum(others, 0) + self.unseen) / self.entities
-        chance = _at(self.chance, level)
+        chance = at_levels(self.chance, level)
         chance += frequency * np.maximum(1 - chance, 0)
         weights = -np.log(np.where(exact, frequency / self.matches[:, -1], chance))
         if np.count_nonzero(self.overlap) == len(self.overlap):
@@ -84,15 +84,12 @@ class FieldWeights:
         shared: Array = plus**2 / (plus @ self.overlap + 1e-9) - minus**2 / (minus @ self.overlap + 1e-9)
         return shared
 
-    def match_chance(self, level: Array) -> Array:
-        return _at(self.matches, level)
 
-
-def levels(compared: Comparisons) -> Array:
+def _levels(compared: Comparisons) -> Array:
     return LEVEL_OF_CODE.take(compared.columns)
 
 
-def _at(by_level: Array, level: Array) -> Array:
+def at_levels(by_level: Array, level: Array) -> Array:
     return by_level.take(level + LEVELS * np.arange(len(by_level)))
 
 

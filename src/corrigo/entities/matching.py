@@ -14,8 +14,8 @@ PRIOR, SPREADS = np.array([20, 10, 0.2, 0]), np.array([10, 5, 0.1, 5])
 FAVOURITE_LOG_ODDS = 4.0
 PROPAGATION_ROUNDS = 15
 EM_ROUNDS = 5
-# Two records of a clean source are copies if they score as well as this quantile of the matches between sources.
-COPY_QUANTILE, LEAST_COPY_LOG_ODDS = 0.05, 4.0
+# Two records of a clean source are copies if they score nearly as well as this quantile of the matches between sources.
+COPY_QUANTILE, COPY_SLACK, LEAST_COPY_LOG_ODDS = 0.1, 0.8, 4.0
 
 
 class Matching:
@@ -88,7 +88,7 @@ def learn_matching(
     matched = strict.chances(rescored) * ~pairs.agree(sources)
     if matched.max() < 0.5:
         return strict, rescored
-    least = np.quantile(np.stack([log_odds, compared.rows])[:, matched >= 0.5], COPY_QUANTILE, axis=1)
+    least = COPY_SLACK * np.quantile(np.stack([log_odds, compared.rows])[:, matched >= 0.5], COPY_QUANTILE, axis=1)
     alike = strict.internal & (log_odds > max(least[0], LEAST_COPY_LOG_ODDS)) & (compared.rows >= least[1])
     copies = agglomerate(count, pairs.take(alike), np.ones(alike.sum()), ENTITY_LINKAGE)
     ours, theirs = np.concatenate(pairs), np.concatenate(pairs[::-1])

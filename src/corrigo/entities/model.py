@@ -82,7 +82,7 @@ class EntityModel:
         self._doubts = self._doubts or Doubts(self._regions)
         ids = self._evidence.ids
         for doubt in self._doubts.ranked():
-            left, right, chance, gain = doubt.item()
+            left, right, chance, _, gain, *_ = doubt.item()
             yield Candidate(tuple(sorted((ids[left], ids[right]))), {"same": chance, "different": 1 - chance}, gain)
 
     def options(self, subject: Subject) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from corrigo.entities.compare import MISSING, Compare, Comparisons, similarity
-from corrigo.entities.fields import FieldWeights, levels
+from corrigo.entities.fields import LEVEL_OF_CODE, FieldWeights, at_levels
 from corrigo.entities.groups import Groups
 from corrigo.entities.relatives import RESEMBLANCE, Relatives
 from corrigo.entities.settings import Role
@@ -36,32 +36,29 @@ class PairModel:
         sample = compared.take(np.sort(random.choice(count, min(count, SAMPLE_PAIRS), replace=False)))
         strangers = len(groups) * (len(table) + 2) / (2 * (len(table) - len(groups) + 1))
         matches = int(sample.pairs.agree(groups.labels).sum())
-        weights, resemblance = _apart(_evidence(fields, names, sample))
+        weights, resemblance = _apart(_evidence(fields, names, sample.columns, fields(sample)))
         return cls(fields, Relatives.learn(differing, names, weights, resemblance, matches, strangers), names)
 
-    def evidence(self, compared: Comparisons) -> Array:
-        """[pair, 3, column]"""
-        return in_chunks(len(compared.rows), lambda part: _evidence(self.fields, self.names, compared.take(part)))
+    def evidence(self, compared: Comparisons, least: float = -np.inf) -> tuple[Comparisons, Array]:
+        """The pairs whose log-odds against strangers alone are above `least`, and their evidence [pair, 3, column]."""
+        kept = np.empty(len(compared.rows), bool)
+
+        def of_part(part: slice) -> Array:
+            weights = self.fields(compared.take(part))
+            kept[part] = weights @ np.ones(len(self.names), np.float32) > least + np.log(self.relatives.strangers)
+            return _evidence(self.fields, self.names, compared.columns[part][kept[part]], weights[kept[part]])
+
+        evidence = in_chunks(len(kept), of_part)
+        return compared.take(kept), evidence
 
     def log_odds(self, evidence: Array) -> Array:
-        def of_part(part: slice) -> Array:
-            weights, resemblance = _apart(evidence[part])
-            log_odds: Array = weights.sum(axis=1) + self.relatives(weights, resemblance)
-            return log_odds
+        return in_chunks(len(evidence), lambda part: self.relatives.log_odds(*_apart(evidence[part])))
 
-        return in_chunks(len(evidence), of_part)
-
-    def upper_bounds(self, compared: Comparisons) -> Array:
-        """The log-odds against strangers alone. Relatives only lower them, and cost more to work out."""
-        totals = in_chunks(len(compared.rows), lambda part: self.fields(compared.take(part)).sum(axis=1))
-        bounds: Array = totals - np.log(self.relatives.strangers)
-        return bounds
-
-    def terms(self, compared: Comparisons, weights: Array, log_odds: Array) -> Array:
+    def terms(self, compared: Comparisons, log_odds: Array) -> Array:
         """What answers may reweigh."""
         alike = (similarity(compared.columns) - 0.5) * (compared.columns != MISSING)
         overall = np.stack([np.ones_like(log_odds), np.clip(log_odds, -8, 8), compared.rows - 0.5], axis=1)
-        return np.hstack([overall, weights, alike], dtype=np.float32)
+        return np.hstack([overall, self.fields(compared), alike], dtype=np.float32)
 
     def spreads(self) -> Array:
         return np.concatenate([[1.0, 0.2, 4.0], np.repeat([0.1, 1.0], len(self.names))])
@@ -71,10 +68,10 @@ class PairModel:
         return np.stack([compared.rows, names, self.fields(compared).sum(axis=1), np.ones_like(names)], axis=1)
 
 
-def _evidence(fields: FieldWeights, names: Array, compared: Comparisons) -> Array:
-    level = levels(compared)
-    resemblance = RESEMBLANCE[level] / fields.match_chance(level) * names
-    return np.stack([fields(compared), resemblance, level > 0], axis=1, dtype=np.float32)
+def _evidence(fields: FieldWeights, names: Array, codes: Array, weights: Array) -> Array:
+    level = LEVEL_OF_CODE.take(codes)
+    resemblance = at_levels(RESEMBLANCE / fields.matches * names[:, None], level)
+    return np.stack([weights, resemblance, level > 0], axis=1, dtype=np.float32)
 
 
 def _apart(evidence: Array) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from corrigo.entities.aliases import Aliases
 from corrigo.entities.bags import Rarity
 from corrigo.entities.compare import Compare, Comparer, Comparisons
 from corrigo.entities.edges import ENTITY_LINKAGE
-from corrigo.entities.groups import Groups, Pairs, among, joined
+from corrigo.entities.groups import Groups, among, joined
 from corrigo.entities.linkage import agglomerate
 from corrigo.entities.matching import learn_matching
 from corrigo.entities.pair_model import PairModel
@@ -20,7 +20,8 @@ from corrigo.entities.table import Table
 from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
 
-ROUNDS = 4
+# A large table has enough clear cases to settle the weights a round sooner.
+LARGE_TABLE = 20_000
 SEARCHING_ROUNDS = 2
 PROMISING = 0.25
 HOPELESS_LOG_ODDS = -12.0
@@ -35,41 +36,43 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
     clean = clean_sources(sources, compared)
 
     advance("learning what agreement is worth")
-    for done in range(1, ROUNDS):
-        scores = _scores(PairModel.learn(table, compare, compared, groups, random), compared, sources, clean)
+    tried, rounds = compared.pairs.keys(), 4 if len(table) < LARGE_TABLE else 3
+    for done in range(rounds):
+        model = PairModel.learn(table, compare, compared, groups, random)
+        # The first model is too rough to rule a pair out for good.
+        hopeful, scores = _scores(model, compared, sources, clean)
+        compared = hopeful if done else compared
+        if done == rounds - 1:
+            break
         chances = scores.chances(scores.log_odds)
         groups = Groups(agglomerate(len(table), scores.pairs, chances, ENTITY_LINKAGE))
-        if done == 1:
+        if not done:
             aliases = Aliases.learn(table, groups, random)
             compared, compare = aliases(compared), _then(compare, aliases)
         near = scores.pairs.take(chances > PROMISING).through(groups.labels)
-        if done <= SEARCHING_ROUNDS and not clean.any():
+        if done < SEARCHING_ROUNDS and not clean.any():
             near = joined(near, candidates.neighbours(table, groups, rarity, 3)[0])
-        compared = _extended(compared, groups.pairs_between(near.distinct(), random), compare)
-    return _scores(PairModel.learn(table, compare, compared, groups, random), compared, sources, clean)
+        proposed = groups.pairs_between(near.distinct(), random).distinct()
+        fresh = proposed.take(~among(proposed.keys(), tried))
+        compared, tried = compared.plus(compare(fresh)), np.sort(np.append(tried, fresh.keys()), kind="stable")
+    return scores
 
 
-def _scores(model: PairModel, compared: Comparisons, sources: Array, clean: Array) -> Scores:
-    matching = None
-    if not clean.any():
-        compared = compared.take(model.upper_bounds(compared) > HOPELESS_LOG_ODDS)
-        log_odds = pooled_log_odds(len(sources), compared.pairs, model.evidence(compared), model.log_odds)
+def _scores(model: PairModel, compared: Comparisons, sources: Array, clean: Array) -> tuple[Comparisons, Scores]:
+    """The pairs that could be matches, and their scores."""
+    compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
+    log_odds, matching = model.log_odds(evidence), None
+    if clean.any():
+        features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part)))
+        matching, log_odds = learn_matching(compared, sources, clean, log_odds, features)
     else:
-        features = in_chunks(len(compared.rows), lambda part: model.matching_terms(compared.take(part)))
-        matching, log_odds = learn_matching(
-            compared, sources, clean, model.log_odds(model.evidence(compared)), features
-        )
+        log_odds = pooled_log_odds(len(sources), compared.pairs, log_odds, evidence, model.log_odds)
 
     def terms(part: Array | slice) -> Array:
-        return model.terms(compared.take(part), model.fields(compared.take(part)), log_odds[part])
+        return model.terms(compared.take(part), log_odds[part])
 
-    return Scores(compared.pairs, log_odds, terms, model.spreads(), matching)
+    return compared, Scores(compared.pairs, log_odds, terms, model.spreads(), matching)
 
 
 def _then(compare: Compare, aliases: Aliases) -> Compare:
     return lambda pairs: aliases(compare(pairs))
-
-
-def _extended(compared: Comparisons, pairs: Pairs, compare: Compare) -> Comparisons:
-    pairs = pairs.distinct()
-    return compared.plus(compare(pairs.take(~among(pairs.keys(), compared.pairs.keys()))))

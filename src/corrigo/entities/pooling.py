@@ -20,9 +20,8 @@ LEVELS = (0.95, 0.75)
 POOLED_SHARE = 0.75
 
 
-def pooled_log_odds(count: int, pairs: Pairs, evidence: Array, score: Callable[[Array], Array]) -> Array:
+def pooled_log_odds(count: int, pairs: Pairs, own: Array, evidence: Array, score: Callable[[Array], Array]) -> Array:
     """Each pair's own log-odds, mixed with those of the largest sub-entities that keep its records apart."""
-    own = score(evidence)
     log_odds = own.copy()
     for cut in LEVELS:
         labels = agglomerate(count, pairs, sigmoid(log_odds), Linkage(cut, cut, 1.0))

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from corrigo.kernels import Array
+from corrigo.kernels import Array, lean_kernel, plain
 
 ITERATIONS = 8
 PRIOR_SHARED = 0.25
@@ -41,31 +41,40 @@ class Relatives:
         namesakes, only_names = differing.sum(axis=1) == 0, np.where(names, 0.98, 0.02)
         shared = np.where(namesakes[:, None], only_names, np.where(differing, 0.1, 0.4))
         model = cls(differing, shared.astype(np.float32), np.full(len(differing), 0.1), strangers)
+        ratios, as_match = np.exp(weights), np.exp(np.minimum(weights.sum(axis=1, dtype=float), 690))
         for _ in range(ITERATIONS if len(differing) else 0):
-            if_shared = model._if_shared(weights, resemblance)
-            either = if_shared + 1 - model.shared[:, None]
-            joint = np.log(either).sum(axis=2) + np.log(model.counts)[:, None]
-            membership = np.exp(joint - _log_sum([*joint, weights.sum(axis=1)], np.log(strangers)))
+            joint = model._likelihoods(weights, resemblance)
+            membership = joint / (joint.sum(axis=0) + as_match + strangers)
             sizes = membership.sum(axis=1)
-            shared = (np.einsum("kp,kpc->kc", membership, if_shared / either) + 2 * PRIOR_SHARED) / (sizes[:, None] + 2)
-            shared = np.where(namesakes[:, None], only_names, np.minimum(shared, MOST_SHARED))
+            if_shared = ratios * np.where(differing[:, None], resemblance, np.float32(1)) * model.shared[:, None]
+            sharing = np.einsum("kp,kpc->kc", membership, if_shared / (if_shared + 1 - model.shared[:, None]))
+            shared = np.minimum((sharing + 2 * PRIOR_SHARED) / (sizes[:, None] + 2), MOST_SHARED)
             counts = np.clip((sizes + 0.1) / (matches + 1), FEWEST, np.where(namesakes, MOST_NAMESAKES, np.inf))
-            model = cls(differing, shared.astype(np.float32), counts, strangers)
+            model = cls(
+                differing, np.where(namesakes[:, None], only_names, shared).astype(np.float32), counts, strangers
+            )
         return model
 
-    def __call__(self, weights: Array, resemblance: Array) -> Array:
-        """What to add to the sum of a pair's weights to get its log-odds of being a match."""
-        either = self._if_shared(weights, resemblance) + 1 - self.shared[:, None]
-        joint = np.log(either) @ np.ones(weights.shape[1], np.float32) + np.log(self.counts, dtype=np.float32)[:, None]
-        return -_log_sum([*joint, np.full(len(weights), -np.inf, np.float32)], np.log(self.strangers))
+    def log_odds(self, weights: Array, resemblance: Array) -> Array:
+        """That each pair is a match, against its being strangers or any class of relatives."""
+        others = self._likelihoods(weights, resemblance).sum(axis=0) + self.strangers
+        log_odds: Array = weights @ np.ones(weights.shape[1], np.float32) - np.log(others).astype(np.float32)
+        return log_odds
 
-    def _if_shared(self, weights: Array, resemblance: Array) -> Array:
-        """[class, pair, column]: the chance of sharing the column times the likelihood ratio if it is shared."""
-        ratios: Array = np.exp(weights) * np.where(self.differing[:, None], resemblance, np.float32(1))
-        return ratios * self.shared[:, None]
+    def _likelihoods(self, weights: Array, resemblance: Array) -> Array:
+        """[class, pair]: the class's count times how much better it explains the pair than strangers do."""
+        likelihoods = np.empty((len(self.counts), len(weights)))
+        _multiply_out(self.differing, self.shared, np.exp(weights), plain(resemblance, np.float32), likelihoods)
+        likelihoods *= self.counts[:, None]
+        return likelihoods
 
 
-def _log_sum(terms: list[Array], constant: float) -> Array:
-    top = np.maximum(np.max(terms, axis=0), np.float32(constant))
-    total: Array = top + np.log(np.exp(terms - top).sum(axis=0) + np.exp(np.float32(constant) - top))
-    return total
+@lean_kernel
+def _multiply_out(differing: Array, shared: Array, ratios: Array, resemblance: Array, likelihoods: Array) -> None:
+    for kind in range(len(shared)):
+        for pair in range(len(ratios)):
+            product = 1.0
+            for column in range(ratios.shape[1]):
+                ratio = ratios[pair, column] * (resemblance[pair, column] if differing[kind, column] else np.float32(1))
+                product *= shared[kind, column] * ratio + np.float32(1) - shared[kind, column]
+            likelihoods[kind, pair] = min(product, 1e300)

@@ -7,7 +7,9 @@ import polars as pl
 
 from corrigo.entities.names import are_given_names
 from corrigo.entities.settings import Role
+from corrigo.entities.table import COMPARED_ROLES, MOST_COLUMNS
 from corrigo.entities.text import LIST_SEPARATOR, MONTHS, NUMBER, comparable, share
+from corrigo.errors import CorrigoError
 
 SAMPLE_ROWS = 2000
 MOST_SOURCES = 10
@@ -20,6 +22,8 @@ _DATE = (
     rf"|(?:\d\d?(?:st|nd|rd|th)?\W+)?{_MONTH}\W+(?:\d\d?(?:st|nd|rd|th)?\W+)?\d{{2,4}})(?:[t ]\d\d?:.*)?$"
     r"|^\W*(?:1[5-9]\d\d|20[0-4]\d)[a-z]?\W*$"
 )
+_FRACTION_OR_MONEY = r"^\D*\d(?:[\d,'\s]*\.|[\d.'\s]*,)\d+\D*$|\p{Sc}"
+_CODE = r"^\S*[\d@]\S*$|^\S+\.\S+/|(?i:^(?:https?://|www\.))|^\S{0,3}\d\S{0,2} \S{0,2}\d\S{0,3}$"
 _NAME_HEADER = re.compile(r"^((first|given|last|family|full|company|business|product)\W?_?)?(sur|fore)?name$|^title$")
 _AUTHOR_HEADER = re.compile(r"^(author|inventor)(\W?_?name)?$|^((first|given|last|family|full)\W?_?)?(sur|fore)?name$")
 COAUTHORS_HEADER = re.compile(r"(?i)\s*(co|other)\W?_?(author|inventor)")
@@ -41,7 +45,16 @@ def infer_roles(cells: pl.DataFrame, given: Mapping[str, Role], several_sources:
         ]
         if source := _source_column(cells, few_valued, names):
             roles[source] = Role.SOURCE
-    return roles
+    return roles | dict.fromkeys(_excess(words, roles, given), Role.IGNORE)
+
+
+def _excess(words: pl.DataFrame, roles: Mapping[str, Role], given: Mapping[str, Role]) -> list[str]:
+    """The columns of a very wide table that are not compared: those with the fewest distinct values."""
+    compared = [name for name in roles if roles[name] in COMPARED_ROLES]
+    if sum(name in given for name in compared) > MOST_COLUMNS:
+        raise CorrigoError(f"At most {MOST_COLUMNS} columns can be compared. Give the others the role ignore.")
+    compared.sort(key=lambda name: (name not in given, roles[name] is not Role.NAME, -words[name].n_unique()))
+    return compared[MOST_COLUMNS:]
 
 
 def sampled(cells: pl.DataFrame) -> pl.DataFrame:
@@ -56,21 +69,10 @@ def _shape(filled: pl.Series, column: pl.Series, width: int) -> Role:
         return Role.ROW_NUMBER
     if share(filled.str.contains(_DATE)) > 0.8:
         return Role.DATE
-    if (
-        share(filled.str.contains(NUMBER)) > 0.9
-        and share(filled.str.contains(r"^\D*\d[\d,' ]*[.,]\d+\D*$|\p{Sc}")) > 0.3
-    ):
+    if share(filled.str.contains(NUMBER)) > 0.9 and share(filled.str.contains(_FRACTION_OR_MONEY)) > 0.3:
         return Role.NUMBER
     digits = filled.str.count_matches(r"\d") / filled.str.len_chars()
-    if (
-        share(
-            (digits > 0.5)
-            | filled.str.contains(
-                r"^\S*[\d@]\S*$|^\S+\.\S+/|(?i:^(?:https?://|www\.))|^\S{0,3}\d\S{0,2} \S{0,2}\d\S{0,3}$"
-            )
-        )
-        > 0.7
-    ):
+    if share((digits > 0.5) | filled.str.contains(_CODE)) > 0.7:
         return Role.CODE
     return Role.LIST if width > 1 and (_is_list(filled) or COAUTHORS_HEADER.match(column.name)) else Role.TEXT
 

@@ -14,8 +14,9 @@ from corrigo.entities.tokens import Values, tokenize
 from corrigo.kernels import Array
 
 BLANK = -1
-# A comparison marks a token's columns in the low bits of one 64-bit word.
-MOST_COLUMNS = 56
+# A comparison marks a token's columns in the low bits of one 64-bit word. One bit is for model numbers.
+COLUMN_BITS = 56
+MOST_COLUMNS = COLUMN_BITS - 1
 LEAST_MODEL_NUMBERS = 0.3  # the share of names that must have one
 # Records are sorted by their columns in this order, which puts likely matches near each other.
 COMPARED_ROLES = (Role.NAME, Role.DATE, Role.CODE, Role.TEXT, Role.LIST, Role.NUMBER)
@@ -64,7 +65,7 @@ def encode(cells: pl.DataFrame, roles: Mapping[str, Role], tie_breaks: list[pl.S
     columns: list[Column] = []
     ids: list[pl.Series] = []
     for (source, role, derived), (values, codes) in zip(inputs, encoded, strict=True):
-        if len(values) and len(columns) < MOST_COLUMNS:
+        if len(values):
             first = sum(len(column.values) for column in columns)
             columns.append(Column(source.name, role, first, values, derived))
             ids.append((codes + first).fill_null(BLANK))

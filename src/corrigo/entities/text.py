@@ -9,7 +9,7 @@ from corrigo.entities.settings import Role
 LETTERS_COMPARED = 2000
 SHORTEST_MODEL_NUMBER = 4
 LIST_SEPARATOR = r"\s*(?:;|\*\*|\||\n|•|、|；)\s*"
-NUMBER = r"^[^\w-]{0,3}-?\d[\d.,' ]*\W{0,3}$"
+NUMBER = r"^[^\w-]{0,3}-?\d[\d.,'\s]*\W{0,3}$"
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 # These scripts lose little in ASCII, and then meet their Latin spellings. In others, distinct names would collide.

@@ -24,6 +24,8 @@ FIELD_WEIGHTS = {"coauthors": 1.3, "code": 1.0, "title": 0.45, "other": 0.18, "t
 # What the name alone is worth, and what a conflict of names costs.
 NAME_ONLY, CONFLICT = 0.001, 0.03
 CUT = 0.032
+# Two mentions of a name with this factor are one person even if they share nothing else.
+UNIQUE_NAME = 18.0
 LEVELS = CUT * np.array([16, 8, 4, 2.8, 2, 1.4, 1, 1])
 NEIGHBOURS = 12
 # The log-odds for each factor of e by which a similarity passes the cut.
@@ -43,7 +45,7 @@ def score_mentions(mentions: Mentions, random: np.random.Generator, advance: Cal
         pairs, counts = groups.pairs_between(near, random), groups.pair_counts(near)
         of_pair, factors = np.repeat(np.arange(len(counts)), counts), namesakes.factors(pairs)
         factor, conflicts = (np.bincount(of_pair, values, len(counts)) / counts for values in (factors, factors == 0))
-        alike = content * factor - CONFLICT * conflicts
+        alike = content * factor + CUT * (factor / UNIQUE_NAME) ** 4 - CONFLICT * conflicts
         labels = agglomerate(len(groups), near, alike, Linkage(cut, cut, np.inf), groups.sizes)
         merged = near.agree(labels)
         # A merge of several groups at once vouches for every pair in it.

@@ -29,6 +29,7 @@ def topics(mentions: Array, words: Array, weights: Array, count: int, seed: int)
         loadings = loadings @ (rotation / np.sqrt(np.maximum(strengths, 1e-9 * strengths[-1]))).astype(np.float32)
     # The strongest direction is what all mentions have in common.
     vectors = sparse_product(mentions, words, weights, loadings, count)[:, :-1]
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    # With few topics, unrelated mentions share one by chance, so the vectors are shorter.
+    vectors *= rank / TOPICS / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
     kept = np.sort(np.argsort(-np.abs(vectors), axis=1)[:, :KEPT], axis=1)
     return np.repeat(np.arange(count), kept.shape[1]), kept.ravel(), np.take_along_axis(vectors, kept, 1).ravel()

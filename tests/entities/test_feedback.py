@@ -1,0 +1,65 @@
+import random
+from itertools import product
+
+import pytest
+
+import corrigo
+from corrigo.demo import contacts, wrong_pairs
+
+TABLE, TRUTH = contacts(30)
+
+
+def random_edits(project, rng, count):
+    """Edits among few records, so that they overlap and contradict each other."""
+    ids = rng.sample(list(TRUTH), 12)
+    for _ in range(count):
+        chosen = rng.sample(ids, rng.choice([2, 2, 3, 4]))
+        yield project.link(chosen) if rng.random() < 0.5 else project.separate(chosen[:1], chosen[1:])
+
+
+def broken(project):
+    entity = dict(project.result().select("id", "entity").rows())
+    return {
+        entry.id
+        for entry in project.feedback()
+        if (entry.action == "link" and len({entity[record] for record in entry.subject}) > 1)
+        or (entry.action == "separate" and any(entity[a] == entity[b] for a, b in product(*entry.subject)))
+    }
+
+
+@pytest.mark.parametrize("model", ["learned", "paper"])
+@pytest.mark.parametrize("seed", range(5))
+def test_an_edit_is_broken_only_if_a_newer_one_is_shown_to_overrule_it(seed, model):
+    project = corrigo.resolve(TABLE, model=model)
+    for newest in random_edits(project, random.Random(seed), 14):
+        project.ask(1)  # refits when one is due
+        assert newest not in broken(project)
+        assert broken(project) <= {overruled for overruled, _ in project.conflicts()}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_undoing_in_any_order_restores_the_result(seed):
+    project, rng = corrigo.resolve(TABLE), random.Random(seed)
+    before, edits = project.result(), list(random_edits(project, rng, 8))
+    assert not project.result().equals(before)
+    for edit in rng.sample(edits, len(edits)):
+        project.undo(edit)
+    assert project.result().equals(before)
+
+
+def test_a_named_user_does_not_outweigh_the_owner(partition):
+    project, (a, b) = corrigo.resolve(TABLE), list(TRUTH)[:2]
+    project.separate([a], [b])
+    for user in ("ana", "bo", "cy"):
+        project.link([a, b], user=user)
+    assert not any({a, b} <= entity for entity in partition(project))
+
+
+def test_right_answers_remove_most_errors():
+    table, truth = contacts()
+    project = corrigo.resolve(table)
+    before = sum(wrong_pairs(project.result(), truth))
+    for _ in range(6):
+        for question in project.ask(10):
+            project.answer(question.id, "same" if len({truth[id] for id in question.subject}) == 1 else "different")
+    assert sum(wrong_pairs(project.result(), truth)) < before / 2
