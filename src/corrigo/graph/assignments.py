@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.graph.blocks import Blocks, narrow_groups, score, shrinking
+from corrigo.graph.chains import Chain, Sampler
 from corrigo.graph.flat import INDEX, FlatGraph, best_states, positions, subgraph
-from corrigo.graph.gibbs import Chain, Sampler
+from corrigo.graph.gibbs import sweeps_for
 from corrigo.graph.groups import Groups
+from corrigo.graph.settings import Settings
 from corrigo.kernels import Array, random_state
 
 BLOCK_SIZE = 256
@@ -34,15 +36,16 @@ def most_probable(
 
 
 def random_assignment(
-    graph: FlatGraph, narrow: Groups, potentials: Array, sweeps: int, generator: np.random.Generator
+    graph: FlatGraph, narrow: Groups, potentials: Array, settings: Settings, generator: np.random.Generator
 ) -> Assignment:
     assignment, blocks = np.zeros(len(narrow.of), INDEX), Blocks(graph, narrow)
     random = random_state(int(generator.integers(2**63)))
     blocks.sample(potentials, assignment, blocks.room(), random, np.zeros(len(potentials)))
     wide = np.flatnonzero(narrow.of < 0)
     if len(wide):
-        chain = Chain(Sampler(subgraph(graph, wide), potentials[positions(graph.state_start, wide)]), generator)
-        chain.run(sweeps)
+        sampler = Sampler(subgraph(graph, wide), potentials[positions(graph.state_start, wide)])
+        chain = Chain(sampler, generator)
+        chain.run(sweeps_for(sampler, settings))
         assignment[wide] = chain.assignment
     return Assignment(assignment, len(wide) == 0)
 

@@ -67,7 +67,8 @@ class Beliefs:
     @property
     def r_hat(self) -> float | None:
         """The worst split R-hat of any sampled state, or None if nothing was sampled. Near 1 is good."""
-        return float(np.nanmax(self._solvers.gibbs.r_hat)) if (self._solvers.method == GIBBS).any() else None
+        is_sampled = (self._solvers.method == GIBBS)[self._solvers.components.of]
+        return float(self._solvers.gibbs.r_hat[is_sampled].max()) if is_sampled.any() else None
 
     def method(self, variable: Variable) -> str:
         return METHOD_NAMES[self._solvers.method[self._solvers.components.of[self.variables.number(variable)]]]
@@ -124,9 +125,9 @@ class Beliefs:
 
     def sample(self, seed: int) -> Assignment:
         """A joint assignment drawn from the model, given the feedback."""
-        sweeps, generator = self._solvers.gibbs.sweeps, np.random.default_rng(seed)
+        narrow, generator = self._solvers.narrow, np.random.default_rng(seed)
         return self._shown(
-            assignments.random_assignment(self.graph.flat, self._solvers.narrow, self._potentials, sweeps, generator)
+            assignments.random_assignment(self.graph.flat, narrow, self._potentials, self.settings, generator)
         )
 
     def _shown(self, assignment: Assignment) -> Assignment:

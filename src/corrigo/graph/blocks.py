@@ -23,6 +23,13 @@ class Blocks:
         self._tree = junction_tree(graph, ordered)
         self._graph, self._all = graph, np.arange(len(ordered.sizes))
 
+    @property
+    def work(self) -> int:
+        """The time of a sweep, counted in look-ups of a two-state variable's chance."""
+        tree = self._tree
+        counts = lengths(self._graph.state_start, tree.clusters[tree.cluster_start[1:] - 1])
+        return int(1.5 * (np.diff(tree.message_start) @ counts) + len(tree.factors) + 3 * len(counts))
+
     def room(self) -> Room:
         return room_for(self._graph, self._tree, self._all)
 

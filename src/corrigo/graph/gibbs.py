@@ -1,47 +1,64 @@
 """Gibbs sampling: independent chains on all cores, and a measure of how far they disagree."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from corrigo.graph import lookup
-from corrigo.graph.blocks import Blocks, narrow_groups, shrinking
+from corrigo.graph.chains import Chain, Sampler
 from corrigo.graph.compiled import in_parallel
-from corrigo.graph.flat import INDEX, FlatGraph, best_states, positions, subgraph
+from corrigo.graph.flat import FlatGraph, positions, subgraph
 from corrigo.graph.settings import Settings
-from corrigo.kernels import Array, random_state
+from corrigo.graph.tempering import TemperedChain, can_temper, fitted_ladder
+from corrigo.kernels import Array
 
-STRONG_SPREAD = 5.0  # one variable at a time seldom crosses a factor whose log-weights differ by more
-SPLIT_SIZE = 256  # variables of the first blocks into which too wide a set is split
 MOST_R_HAT = 1.05
-UPDATES_PER_CHAIN, FEWEST_SWEEPS, MOST_SWEEPS = 20_000_000, 400, 10_000
+# Unless the settings name a number, a chain makes as many sweeps as its work buys. A unit takes about 10 ns.
+USUAL_WORK, TEMPERED_WORK = 2e7, 1e8
+MOST_WORK = 5e8  # spent on a large graph to reach ENOUGH_SWEEPS
+FEWEST_SWEEPS, ENOUGH_SWEEPS = 20, 400
 
 
 class Gibbs:
     def __init__(self, graph: FlatGraph, settings: Settings) -> None:
-        count = len(graph.state_start) - 1
-        usual = min(max(UPDATES_PER_CHAIN // max(count, 1), FEWEST_SWEEPS), MOST_SWEEPS)
-        self._graph, self._settings, self.sweeps = graph, settings, int(settings.sweeps or usual)
-        self.r_hat = np.full(count, np.nan, np.float32)  # by variable
+        self._graph, self._settings = graph, settings
+        self.r_hat = np.full(len(graph.state_start) - 1, np.nan, np.float32)  # by variable
+        self.noise = np.zeros(len(self.r_hat), np.float32)  # the squared standard errors of its states, summed
 
     def solve(self, variables: Array, potentials: Array, probabilities: Array) -> Array:
         """Write the marginals of `variables`, which make up whole components. Returns whether each has settled."""
-        half = self.sweeps // 2
-        asked, variables = variables, np.sort(variables)
-        states = positions(self._graph.state_start, variables)
-        graph = self._graph if len(variables) == len(self.r_hat) else subgraph(self._graph, variables)
-        sampler = Sampler(graph, potentials[states])
+        members = np.sort(variables)
+        states = positions(self._graph.state_start, members)
+        graph = self._graph if len(members) == len(self.r_hat) else subgraph(self._graph, members)
+        sampler, first = Sampler(graph, potentials[states]), graph.state_start[:-1]
+        means = self._halves(partial(Chain, sampler), sweeps_for(sampler, self._settings))
+        if split_r_hat(means).max() > MOST_R_HAT and can_temper(sampler, TEMPERED_WORK / ENOUGH_SWEEPS):
+            ladder = fitted_ladder(graph, sampler.potentials, np.random.default_rng(self._settings.seed))
+            sweeps = int(self._settings.sweeps or max(TEMPERED_WORK / ladder.work, FEWEST_SWEEPS))
+            tempered = self._halves(partial(TemperedChain, ladder), sweeps)
+            means = min(tempered, means, key=lambda rows: rows.var(axis=0).sum())
+        mean = means.mean(axis=0, dtype=np.float64)
+        probabilities[states] = mean / np.add.reduceat(mean, first).repeat(np.diff(graph.state_start))
+        self.r_hat[members] = np.maximum.reduceat(split_r_hat(means), first)
+        self.noise[members] = np.add.reduceat(means.var(axis=0, ddof=1), first) / self._settings.chains
+        settled: Array = self.r_hat[variables] <= MOST_R_HAT
+        return settled
 
-        def halves(seed: np.random.SeedSequence) -> list[Array]:
-            chain = Chain(sampler, np.random.default_rng(seed))
-            chain.run(self.sweeps // 4)
-            return [chain.run(half).astype(np.float32), chain.run(self.sweeps - half).astype(np.float32)]
+    def _halves(self, new_chain: Callable[[np.random.Generator], Chain], sweeps: int) -> Array:
+        """A row for each half of each chain, with the mean chance of every state."""
+
+        def run(seed: np.random.SeedSequence) -> list[Array]:
+            chain = new_chain(np.random.default_rng(seed))
+            chain.run(sweeps // 4)
+            return [chain.run(half).astype(np.float32) for half in (sweeps // 2, sweeps - sweeps // 2)]
 
         seeds = np.random.SeedSequence(self._settings.seed).spawn(self._settings.chains)
-        means = np.concatenate(in_parallel(halves, seeds))
-        mean = means.mean(axis=0, dtype=np.float64)
-        probabilities[states] = mean / np.add.reduceat(mean, graph.state_start[:-1]).repeat(np.diff(graph.state_start))
-        self.r_hat[variables] = np.maximum.reduceat(split_r_hat(means), graph.state_start[:-1])
-        settled: Array = self.r_hat[asked] <= MOST_R_HAT
-        return settled
+        return np.concatenate(in_parallel(run, seeds))
+
+
+def sweeps_for(sampler: Sampler, settings: Settings) -> int:
+    enough = np.clip(MOST_WORK / sampler.work, FEWEST_SWEEPS, ENOUGH_SWEEPS)
+    return int(settings.sweeps or max(USUAL_WORK / sampler.work, enough))
 
 
 def split_r_hat(means: Array) -> Array:
@@ -49,39 +66,3 @@ def split_r_hat(means: Array) -> Array:
     within = (means * (1 - means)).mean(axis=0)
     ratio: Array = np.sqrt(1 + means.var(axis=0, ddof=1) / np.maximum(within, 1e-6))
     return ratio
-
-
-class Sampler:
-    """What chains share. Variables tied by zeros or strong factors are drawn in blocks, or they could never move."""
-
-    def __init__(self, graph: FlatGraph, potentials: Array) -> None:
-        self.graph, self.potentials = graph, potentials
-        strong, hard = graph.spread > STRONG_SPREAD, np.isinf(graph.spread)
-        is_rest = np.zeros(len(graph.state_start) - 1, bool)
-        is_rest[graph.scope[positions(graph.scope_start, np.flatnonzero(strong))]] = True
-        self.lookup = lookup.tabulate(graph, potentials, np.flatnonzero(~is_rest).astype(INDEX))
-        is_rest[:] = True
-        is_rest[self.lookup.variables] = False
-        attempts = [(strong, len(is_rest)), (hard, len(is_rest)), *shrinking(hard, SPLIT_SIZE)]
-        self.blocks = Blocks(graph, narrow_groups(graph, np.flatnonzero(is_rest).astype(INDEX), attempts))
-
-
-class Chain:
-    def __init__(self, sampler: Sampler, generator: np.random.Generator) -> None:
-        self._sampler, self._room = sampler, sampler.blocks.room()
-        self._random = random_state(int(generator.integers(2**63)))
-        # Starts are spread evenly over the allowed states, so that chains which cannot mix disagree.
-        noise = np.where(sampler.potentials > -np.inf, generator.random(len(sampler.potentials)), -1)
-        self.assignment = best_states(sampler.graph, noise)
-        sampler.blocks.repair(sampler.potentials, self.assignment, self._random)
-
-    def run(self, sweeps: int) -> Array:
-        """Each state's mean chance over some more sweeps. Chances vary less than counts of draws would."""
-        sampler = self._sampler
-        totals, seconds = np.zeros(len(sampler.potentials)), np.zeros(len(sampler.lookup.variables))
-        for _ in range(sweeps):
-            lookup.sample(sampler.lookup, self.assignment, self._random, seconds)
-            sampler.blocks.sample(sampler.potentials, self.assignment, self._room, self._random, totals)
-        firsts = sampler.graph.state_start[sampler.lookup.variables]
-        totals[firsts], totals[firsts + 1] = sweeps - seconds, seconds
-        return totals / max(sweeps, 1)

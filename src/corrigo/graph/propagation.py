@@ -27,7 +27,7 @@ class Propagation:
         self._most_sweeps = int(settings.sweeps or MOST_SWEEPS)
 
     def run(self, chosen: Array, potentials: Array, probabilities: Array) -> Array:
-        """Solve the components marked in `chosen`, once. Returns for every component whether it is settled."""
+        """Solve the components marked in `chosen`, once. Returns the variables that have not settled."""
         is_chosen = chosen.take(self._components.of)
         variables = np.arange(len(is_chosen), dtype=INDEX)[is_chosen]
         raise_if_impossible(refresh(self._graph, self.messages, potentials, variables, True))
@@ -38,7 +38,7 @@ class Propagation:
         if (loopy := chosen & ~self._schedule.is_tree).any():
             due = self._iterate(self._schedule.phases(loopy), int(self._components.sizes[loopy].sum()))
         write_marginals(self._graph, self.messages, variables, probabilities)
-        return ~self._components.holding(due)
+        return due
 
     def _iterate(self, phases: list[list[Array]], variable_count: int) -> Array:
         """Sweep to and fro. Returns the variables that still move."""

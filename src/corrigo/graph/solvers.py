@@ -1,7 +1,7 @@
 """Chooses a method for each component, and sends work to it."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from corrigo.graph import gains
 from corrigo.graph.blocks import NotFoundError
 from corrigo.graph.exact import ENTRY_BYTES, Exact
-from corrigo.graph.flat import INDEX, FlatGraph, GraphError, raise_if_empty
+from corrigo.graph.flat import INDEX, FlatGraph, GraphError, positions, raise_if_empty
 from corrigo.graph.gibbs import Gibbs
 from corrigo.graph.groups import Groups, components, listed
 from corrigo.graph.ordering import best_order
@@ -23,6 +23,8 @@ TREE, BP, JUNCTION, RELAXED, GIBBS = range(5)
 METHOD_NAMES = ("exact", "bp", "exact", "relaxed", "gibbs")
 CHEAP_WORK = 1024  # table entries for each variable, at which `auto` solves any number of components exactly
 WORK_PER_BYTE = 0.5  # the table entries that all dearer ones share, for each byte of the memory budget
+MOST_RESTLESS = 0.05  # of a component: with no more variables still moving, propagation has served the others well
+NOISE_RATIO = 3  # of squares: past 2 the samples are the nearer, if their noise is known exactly
 
 
 class Solvers:
@@ -53,17 +55,32 @@ class Solvers:
         """Choose the methods and solve every component."""
         if self._settings.method in ("auto", "exact"):
             self._choose()
+        restless = np.zeros(len(self.method))
         if (passes_messages := self.method <= BP).any():
-            self.settled &= self.propagation.run(passes_messages, potentials, probabilities)
+            moving = self.propagation.run(passes_messages, potentials, probabilities)
+            restless = np.bincount(self.components.of[moving], minlength=len(restless)) / self.components.sizes
+        self.settled[:] = restless == 0
         rest = np.flatnonzero(~passes_messages)
         self.settled[rest] = self._solve(rest, potentials, probabilities)
-        stuck = np.flatnonzero((self.method == BP) & ~self.settled)
-        if self._settings.method == "auto" and len(stuck):
-            self.method[stuck] = GIBBS
-            try:
-                self.settled[stuck] = self._solve(stuck, potentials, probabilities)
-            except NotFoundError:
-                self.method[stuck] = BP
+        if self._settings.method == "auto":
+            doubted = np.flatnonzero((self.method == RELAXED) | (restless > MOST_RESTLESS))
+            with suppress(NotFoundError):
+                self._sample_if_better(doubted, potentials, probabilities)
+
+    def _sample_if_better(self, doubted: Array, potentials: Array, probabilities: Array) -> None:
+        """Messages can settle on one mode of several. Samples replace them where noise cannot explain the gap."""
+        if len(doubted) == 0:
+            return
+        variables, sampled = self.components.variables(doubted), probabilities.copy()
+        is_settled = self.gibbs.solve(variables, potentials, sampled)
+        gaps = np.add.reduceat((sampled - probabilities) ** 2, self._graph.state_start[:-1])
+        excess = np.bincount(self.components.of, gaps - NOISE_RATIO * self.gibbs.noise)
+        refuted = doubted[excess[doubted] > 0]
+        self.method[refuted] = GIBBS
+        vars(self).pop("_relaxation", None)  # its budget is now shared among fewer, as it will be once restored
+        self.settled[refuted] = ~self.components.holding(variables[~is_settled])[refuted]
+        states = positions(self._graph.state_start, self.components.variables(refuted))
+        probabilities[states] = sampled[states]
 
     def update(
         self, changed: Array, loosened: bool, potentials: Array, probabilities: Array, undo: ExitStack
