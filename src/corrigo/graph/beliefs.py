@@ -110,8 +110,7 @@ class Beliefs:
             raise CorrigoError(f"effort must be from 1 to {2**20:,}, found {effort!r}.")
         flat, count = self.graph.flat, len(self.variables)
         numbers = np.arange(count, dtype=INDEX) if variables is None else self.variables.numbers(variables).ravel()
-        counted = np.arange(len(flat.state_start) - 1) < count
-        task = Task(self._probabilities, counted, np.zeros((len(counted), 2)), float(effort or usual_effort(flat)))
+        task = Task(self._probabilities, count, float(effort or usual_effort(flat)))
         return Gains(*self._solvers.gains(numbers, self._potentials, task))
 
     def most_probable(self) -> Assignment:

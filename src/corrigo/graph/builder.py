@@ -20,6 +20,7 @@ from corrigo.graph.variables import State, Variable, Variables
 from corrigo.kernels import Array
 
 MOST_COUNT_WEIGHTS = 128  # the tables that add up counts grow with the cube of this
+MOST_STATES_IN_ALL = 2**27  # inference keeps about 50 bytes for each
 
 
 class FactorGraph:
@@ -133,6 +134,8 @@ class FactorGraph:
 
     def freeze(self) -> FrozenGraph:
         """The graph as it is now, in flat arrays that later additions leave alone."""
+        if (total := self.variables.counts.values.sum(dtype=np.int64)) > MOST_STATES_IN_ALL:
+            raise CorrigoError(f"The variables have {total:,} states in all; the limit is {MOST_STATES_IN_ALL:,}.")
         whole = deepcopy(self)
         for count_factor in self._count_factors:
             whole._spell_out(*count_factor)

@@ -1,7 +1,8 @@
 """What an answer about each variable is expected to be worth, found by imagining its answers one by one.
 
 The gain of X is the sum over all Y of I(X; Y), which is the expected divergence of Y's new marginal from its old one.
-In that form a change too faint to follow costs only its square, and no gain is negative.
+In that form a change too faint to follow costs only its square, and no gain is negative. An imagined answer crosses
+each factor once. That is exact on a tree, and on loops nearer the truth than a change that may reinforce itself.
 """
 
 from typing import NamedTuple
@@ -28,17 +29,16 @@ from corrigo.kernels import Array, int64, lean_kernel, subroutine
 
 BITS, ERRORS = range(2)
 # At an effort of 1. More effort lowers the first and raises the others.
-TOLERANCE = 0.15  # the change of log-odds that is passed on
-REACH = 16  # factor updates for one imagined answer
+TOLERANCE = 0.25  # the change of log-odds that is passed on
+REACH = 16  # factor updates for an imagined answer; like the tolerance, it counts for less the rarer the answer
 DRAWS = 2  # about how many unlikely states of a variable are imagined
 EXACT_WORK = 2**19  # table entries for all exact gains together
 
 USUAL_WORK, MOST_EFFORT = 500_000, 256  # the first is effort times the graph's links and states
 BUCKET_WORK, CALL_WORK = 16, 4096  # the table entries that take as long as a variable's overhead, and a call's
 COARSEST = 0.5  # a falling weight drifts by less than 1, so a tolerance near that would never pass it on
-MOST_SWEEPS = 8
 HUB_REACH = 8  # factor updates for each factor of a hub
-THREAD_SHARE = 0.05  # of all variables: for fewer, a thread's own copy of the messages costs more than it saves
+MANY = 0.05  # of all variables: enough to repay a copy of the messages for each thread, and the gains of every hub
 FITTING_SWEEPS = 40
 LEAST_CHANCE = 1e-12
 
@@ -52,9 +52,10 @@ class Gains(NamedTuple):
 
 class Task(NamedTuple):
     probabilities: Array  # by state
-    counted: Array  # by variable: whether its own gain counts
-    beyond: Array  # by variable: what a hub's other variables gain for each bit learned about it
+    shown: int  # the variables from this one on are hidden, and what is learned about them does not count
     effort: float
+    is_hub: Array = np.zeros(0, bool)
+    beyond: Array = np.zeros((0, 2))  # by variable: what the others gain for each bit learned about a hub
 
 
 def usual_effort(graph: FlatGraph) -> float:
@@ -71,6 +72,7 @@ def elimination_prices(graph: FlatGraph, exact: Exact) -> Array:
 
 def by_elimination(graph: FlatGraph, exact: Exact, potentials: Array, task: Task, variables: Array) -> Array:
     """Exactly, from a junction tree."""
+    task = task._replace(is_hub=np.zeros(len(exact.ordered.of), bool))
     found, clamped, draft = np.zeros((len(variables), 2)), potentials.copy(), np.empty(len(potentials))
     for gain, variable in zip(found, variables, strict=True):
         group = exact.ordered.of[[variable]].astype(np.int64)
@@ -86,7 +88,7 @@ def by_elimination(graph: FlatGraph, exact: Exact, potentials: Array, task: Task
 def by_likeness(graph: FlatGraph, members: Array, potentials: Array, task: Task, variables: Array) -> Array:
     """By propagation, in whole components that another method solved. `members` are all their variables, sorted."""
     part, states = subgraph(graph, members), positions(graph.state_start, members)
-    task = Task(task.probabilities[states], task.counted[members], task.beyond[members], task.effort)
+    task = Task(task.probabilities[states], int(np.searchsorted(members, task.shown)), task.effort)
     messages = _fitted_messages(part, potentials[states], task.probabilities)
     return by_propagation(part, messages, task, np.searchsorted(members, variables).astype(INDEX))
 
@@ -94,27 +96,31 @@ def by_likeness(graph: FlatGraph, members: Array, potentials: Array, task: Task,
 def by_propagation(graph: FlatGraph, messages: Messages, task: Task, variables: Array) -> Array:
     """Changes stop at hubs, which pass on a share of their own gains instead."""
     is_hub = np.diff(graph.factor_start) > HUB_DEGREE * task.effort
-    tolerance = np.where(is_hub, np.float32(np.inf), np.float32(1))
-    task = task._replace(beyond=np.zeros_like(task.beyond))
-    messages = messages._replace(tolerance=tolerance)
+    task = task._replace(is_hub=is_hub, beyond=np.zeros((len(is_hub), 2)))
+    messages = messages._replace(tolerance=np.where(is_hub, np.float32(np.inf), np.float32(1)))
+    draft = np.empty(len(messages.beliefs))  # threads write their own
 
-    def work(part: Array, own: Messages = messages) -> Array:
+    def work(part: Array, own: Messages = messages, draft: Array = draft) -> Array:
         found = np.zeros((len(part), 4))
-        _imagine_each(graph, own, ripple.empty_journal(own), task, part, np.empty(len(own.beliefs)), found)
+        _imagine_each(graph, own, ripple.empty_journal(own), task, part, draft, found)
         return found
 
     def work_on_a_copy(part: Array) -> Array:
-        written = ("values", "beliefs", "drift", "assignment")
-        return work(part, messages._replace(**{name: getattr(messages, name).copy() for name in written}))
+        written = {name: getattr(messages, name).copy() for name in ("values", "beliefs", "drift", "assignment")}
+        return work(part, messages._replace(**written), np.empty_like(draft))
 
-    hubs = np.flatnonzero(is_hub).astype(INDEX)
+    hubs, are_many = np.flatnonzero(is_hub).astype(INDEX), len(variables) > MANY * len(is_hub)
+    if len(hubs) and not are_many:  # a trial shows which hubs they reach
+        draft[graph.state_start[hubs]] = -1
+        work(variables)
+        hubs = hubs[draft[graph.state_start[hubs]] >= 0]
     of_hubs = work(hubs)
     task.beyond[hubs] = of_hubs[:, 2:] / np.maximum(of_hubs[:, :1], LEAST_CHANCE)
-    if THREADS > 1 and len(variables) > THREAD_SHARE * len(is_hub):
+    if are_many and THREADS > 1:
         found = np.concatenate(in_parallel(work_on_a_copy, np.array_split(variables, THREADS)))
     else:
         found = work(variables)
-    return np.transpose(found[:, :2] * task.counted[variables, None] + found[:, 2:])
+    return np.transpose(found[:, :2] + found[:, 2:])
 
 
 @lean_kernel
@@ -136,7 +142,7 @@ def _imagine_each(
         owed = least / 2
         likelier = int64(chances[1] > chances[0]) if len(chances) == 2 else NONE
         for state, chance in enumerate(chances):
-            if not 0 < chance < 1:
+            if not LEAST_CHANCE < chance < 1:
                 continue
             out[row, BITS] -= chance * np.log2(chance)
             owed += chance if chance < least else 0.0
@@ -164,10 +170,10 @@ def _imagine(
         if other != state:
             belief[other] = -np.inf if messages.in_logs[variable] else 0.0
     journal.variable_queue[0], messages.drift[variable] = variable, -np.inf  # nothing that it hears can move it
-    reach = int(REACH * task.effort)
-    if messages.tolerance[variable] == np.inf:
+    reach = int(REACH * task.effort * np.sqrt(chance)) + 1
+    if task.is_hub[variable]:
         reach = HUB_REACH * len(factors_of(graph, variable))
-    limits = ripple.Limits(0.0, MOST_SWEEPS, reach, min(TOLERANCE / np.sqrt(chance * task.effort), COARSEST))
+    limits = ripple.Limits(0.0, 2, reach, min(TOLERANCE / np.sqrt(chance * task.effort), COARSEST), True)
     if ripple.spread(graph, messages, journal, int64(1), limits) < 0:
         others = journal.variables[1 : journal.lengths[ripple.VARIABLES]]
         write_marginals(graph, messages, others, draft)
@@ -201,9 +207,12 @@ def _add_gain(graph: FlatGraph, task: Task, variables: Array, imagined: Array, c
                 # An answer can multiply a probability by no more than the inverse of its own.
                 divergence += after[state] * np.log(min(after[state] / before[state], 1 / chance))
         bits = chance * max(divergence, 0.0) / np.log(2)
-        gain[BITS] += bits * (task.counted[variable] + task.beyond[variable, BITS])
-        gain[ERRORS] += bits * task.beyond[variable, ERRORS]
-        gain[ERRORS] += chance * (largest(after) - after[chosen]) * task.counted[variable]
+        if variable < task.shown:
+            gain[BITS] += bits
+            gain[ERRORS] += chance * (largest(after) - after[chosen])
+        if task.is_hub[variable]:
+            gain[BITS] += bits * task.beyond[variable, BITS]
+            gain[ERRORS] += bits * task.beyond[variable, ERRORS]
 
 
 def _fitted_messages(graph: FlatGraph, potentials: Array, probabilities: Array) -> Messages:

@@ -39,6 +39,7 @@ class Limits(NamedTuple):
     sweeps: int  # over the region touched
     updates: int = 2**62  # of factors
     slack: float = 1.0  # multiplies every tolerance
+    once: bool = False  # no factor is updated twice, so nothing echoes or goes round a loop
 
 
 def empty_journal(messages: Messages) -> Journal:
@@ -84,7 +85,8 @@ def spread(graph: FlatGraph, messages: Messages, journal: Journal, waiting: int,
         sweeps = updates / max(journal.lengths[FACTORS], 1)
         if sweeps >= limits.sweeps or updates >= limits.updates:
             return UNSETTLED
-        factors = journal.factor_queue[: _queue_factors(graph, messages, journal, waiting, limits.updates - updates)]
+        count = _queue_factors(graph, messages, journal, waiting, limits.updates - updates, limits.once)
+        factors = journal.factor_queue[:count]
         outcome = sweep(graph, messages, factors, damping_after(sweeps, limits.damping), journal.room)
         waiting = _queue_due_variables(graph, messages, journal, factors, limits.slack)
         updates += len(factors)
@@ -118,11 +120,11 @@ def _withdraw_zeros(graph: FlatGraph, messages: Messages, journal: Journal, wait
 
 
 @inlined
-def _queue_factors(graph: FlatGraph, messages: Messages, journal: Journal, waiting: int, most: int) -> int:
-    count = 0
+def _queue_factors(graph: FlatGraph, messages: Messages, journal: Journal, waiting: int, most: int, once: bool) -> int:
+    count, barred = 0, SAVED if once else QUEUED
     for variable in journal.variable_queue[:waiting]:
         for factor in factors_of(graph, variable):
-            if not journal.factor_marks[factor] & QUEUED:
+            if not journal.factor_marks[factor] & barred:
                 _save_factor(graph, messages, journal, factor)
                 journal.factor_marks[factor] |= QUEUED
                 journal.factor_queue[count] = factor
