@@ -1,28 +1,60 @@
 """What every kind of project does, shown on a model so simple that its state can be read off."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
 import pytest
 
-from corrigo import CorrigoError, Project
-from corrigo import project as project_module
+from corrigo import CorrigoError, Project, replica
 from corrigo.formats import write_table
-from corrigo.model import Candidate
+from corrigo.model import Outlook, RefitSchedule, Worth
 from corrigo.store import Store
 
 COINS = 30
 
 
+class OpenCoins(list):
+    def worth(self, places=None):
+        return Worth(*np.full((3, len(self if places is None else places)), 0.5))
+
+    def imagine(self, place):
+        return nullcontext(1.0)
+
+    def outlook(self):
+        return Outlook(len(self), len(self) / 2, COINS)
+
+    def subject(self, place):
+        return (self[place],)
+
+    def belief(self, place):
+        return {0: 0.5, 1: 0.5}
+
+    def places(self, subjects):
+        return [self.index(coin) for (coin,) in subjects if coin in self]
+
+
 class Coins:
     """Believes the latest answer about each coin, and counts its refits."""
+
+    unit, schedule = "coin", RefitSchedule(10, 0)
 
     def __init__(self, sides, refits):
         self.sides, self.refits, self.updates = sides, refits, 0
 
-    def candidates(self):
-        return (Candidate((coin,), {0: 0.5, 1: 0.5}, 1.0) for coin in range(COINS) if self.sides[coin] < 0)
+    def agenda(self):
+        return OpenCoins(np.flatnonzero(self.sides < 0).tolist())
+
+    def decide(self, subject):
+        return max(int(self.sides[subject]), 0)
+
+    def decisions(self):
+        return self.sides.clip(0)
+
+    def differences(self, earlier):
+        return int((self.decisions() != earlier).sum())
 
     def options(self, subject):
         return (0, 1)
@@ -32,11 +64,13 @@ class Coins:
         for entry in changed:
             self.sides[entry.subject] = {other.subject: other.value for other in live}.get(entry.subject, -1)
 
-    def refit_interval(self):
-        return 10
+    def refit_schedule(self):
+        return self.schedule
 
-    def refit(self, live):
-        self.refits += 1
+    def refitted(self, live):
+        refitted = Coins(np.full(COINS, -1), self.refits + 1)
+        refitted.update(live, live)
+        return refitted
 
     def conflicts(self):
         return []
@@ -163,13 +197,51 @@ def test_an_answer_given_during_a_refit_survives_it(project, other, monkeypatch)
     questions = project.ask(11)
     for question in questions[:10]:
         project.answer(question.id, 1)
-    monkeypatch.setattr(Coins, "refit", lambda model, live: other.answer(questions[10].id, 1))
+    refitted = Coins.refitted
+    monkeypatch.setattr(Coins, "refitted", lambda *given: other.answer(questions[10].id, 1) and refitted(*given))
     project.ask()
     assert answered(project) == answered(other) == list(range(11))
+    assert project.status()["refits"] == 1
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_a_background_refit_takes_over_after_its_lag_however_long_it_takes(project, other, monkeypatch, is_slow):
+    refitted, may_finish = Coins.refitted, threading.Event()
+    monkeypatch.setattr(Coins, "schedule", RefitSchedule(10, 3))
+    monkeypatch.setattr(Coins, "refitted", lambda *given: (not is_slow or may_finish.wait(30)) and refitted(*given))
+    answer(project, 10)
+    for _ in range(3):
+        answer(project, 1)
+    assert project.status()["refits"] == 0
+    may_finish.set()
+    project.ask()
+    assert project.status()["refits"] == other.status()["refits"] == 1
+    assert answered(project) == answered(other) == list(range(13))
+
+
+def test_closing_finishes_a_background_refit_unless_another_process_has(project, other, monkeypatch):
+    monkeypatch.setattr(Coins, "schedule", RefitSchedule(10, 3))
+    answer(project, 10)
+    for process in (project, other):
+        process.ask()
+    for process in (project, other):
+        process.close()
+    store = Store.open(project.path)
+    with CoinProject(store) as reopened:
+        assert reopened.status()["refits"] == store.snapshot().refits == 1
+
+
+def test_a_refit_that_fails_loses_no_feedback(project, monkeypatch):
+    answer(project, 10)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Coins, "refitted", lambda *_: 1 / 0)
+        project.ask()
+    assert [question.subject for question in project.ask(1)] == [(10,)]
+    assert project.status()["refits"] == 1
 
 
 def test_opening_replays_only_what_follows_the_snapshot(project, other, monkeypatch):
-    monkeypatch.setattr(project_module, "SNAPSHOT_INTERVAL", 5)
+    monkeypatch.setattr(replica, "SNAPSHOT_INTERVAL", 5)
     answer(project, 7)
     assert (answered(other), other.status()["updates"]) == (list(range(7)), 2)
 

@@ -1,14 +1,19 @@
 """What a project needs from any kind of work, and the words that they exchange."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self
 
 if TYPE_CHECKING:
+    import numpy as np
     import polars as pl
-    from numpy.typing import NDArray
+
+    from corrigo.kernels import Array
 
 Subject = tuple[Any, ...]
 
@@ -20,6 +25,7 @@ class Question:
     options: tuple[Any, ...]
     belief: Mapping[Any, float]  # the probability of each option
     gain: float  # the uncertainty that an answer would remove, in bits
+    reason: str  # why it was chosen
 
 
 @dataclass(frozen=True)
@@ -35,20 +41,113 @@ class Feedback:
     binding: bool
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A subject worth asking about."""
+class Ties(NamedTuple):
+    """Which items lie in which factors, as parallel arrays without repeats. Items in one factor are correlated."""
 
-    subject: Subject
-    belief: Mapping[Any, float]
-    gain: float
+    items: Array
+    factors: Array
+    most_shared: int  # the most factors that any two items have in common
+
+
+class Worth(NamedTuple):
+    """What the answer about each of some subjects is expected to bring."""
+
+    gains: Array  # the uncertainty removed from the whole model, in bits
+    fixes: Array  # the errors put right
+    values: Array  # what `auto` ranks by. It may count what an answer teaches, too
+
+
+class Outlook(NamedTuple):
+    """How good a model takes its own result to be."""
+
+    uncertainty: float  # in bits
+    errors: float  # expected
+    scale: float  # each error costs the task's metric about 1 / scale
+
+
+class Agenda(Protocol):
+    """The subjects that binding feedback leaves open, each known by its place. It lasts until the next update.
+
+    The order of the places must not depend on how the model came by its beliefs, since it breaks ties.
+    """
+
+    def __len__(self) -> int: ...
+
+    def entropies(self) -> Array:
+        """Of each subject's own answer, in bits."""
+
+    def worth(self, places: Array | None = None) -> Worth:
+        """Of these subjects, given the answers being imagined. Or of all, while none is."""
+
+    def imagine(self, place: int) -> AbstractContextManager[float]:
+        """A block in which the subject is answered as the model expects. Gives the bits removed. Blocks nest."""
+
+    def ties(self) -> Ties: ...
+
+    def outlook(self) -> Outlook: ...
+
+    def subject(self, place: int) -> Subject: ...
+
+    def belief(self, place: int) -> Mapping[Any, float]: ...
+
+    def places(self, subjects: Iterable[Subject]) -> Array:
+        """Of those among the subjects that are open."""
+
+
+class Frame(Protocol):
+    """Every decision that the task's metric counts, in blocks of like decisions. An audit samples them."""
+
+    sizes: Array  # how many decisions each block holds
+    doubts: Array  # for each block, the chance that one of them is wrong
+    sides: Array  # for each block, the kind of error that it may hold, numbered from 0
+    scope: str  # a sentence on what the frame covers
+
+    def ties(self) -> Ties: ...
+
+    def draw(self, blocks: Array, random: np.random.Generator) -> list[Subject]:
+        """One subject of each block, all of a block's being equally likely."""
+
+
+class RefitSchedule(NamedTuple):
+    """Both are counted in changes to feedback."""
+
+    interval: int  # that make a refit worth its cost
+    lag: int  # that may be made while it runs in the background, before its result is awaited
+
+
+class Truth(Protocol):
+    """Known answers. Only simulated reviewers and scorers see them."""
+
+    metric: str
+
+    def answer(self, subject: Subject) -> Any:
+        """The right option, or None if it is not known."""
+
+    def quality(self, decisions: Array) -> float:
+        """The task's metric for a model's `decisions`."""
 
 
 class Model(Protocol):
     """Beliefs about one project's evidence. `live` is all live feedback, oldest first."""
 
-    def candidates(self) -> Iterator[Candidate]:
-        """Subjects that binding feedback leaves open, the most uncertain first."""
+    unit: str  # what a decision is about, such as "pair"
+    sides: int  # how many kinds of error its frame tells apart
+
+    def agenda(self) -> Agenda: ...
+
+    def frame(self) -> Frame: ...
+
+    def metrics(self, decided: Array, wrong: Array) -> dict[str, Array]:
+        """The task's metrics, from the decisions on each side of the frame and `wrong[side, case]` of them."""
+
+    def decide(self, subject: Subject) -> Any:
+        """The option that the result holds."""
+
+    def decisions(self) -> Array:
+        """A copy of the whole result, in a form of the model's own."""
+
+    def differences(self, earlier: Array) -> int:
+        """How many decisions are not as in these earlier `decisions`."""
 
     def options(self, subject: Subject) -> tuple[Any, ...]:
         """The possible answers. Raises CorrigoError for a subject that the evidence does not hold."""
@@ -56,21 +155,24 @@ class Model(Protocol):
     def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
         """Take in, locally, the entries that were just added or undone."""
 
-    def refit_interval(self) -> int | None:
-        """How many changes to feedback make a refit worth its cost, or None where there is nothing to learn."""
+    def refit_schedule(self) -> RefitSchedule | None:
+        """None where there is nothing to learn."""
 
-    def refit(self, live: Sequence[Feedback]) -> None:
-        """Rebuild all beliefs from evidence and feedback, learning the weights again."""
+    def refitted(self, live: Sequence[Feedback]) -> Self:
+        """A new model from the evidence and this feedback alone. Another thread may use the old one meanwhile."""
 
     def conflicts(self) -> list[tuple[int, int]]:
         """The ids of binding entries that contradict each other: the one overruled, then the newer one."""
 
-    def beliefs(self) -> "dict[str, NDArray[Any]]":
+    def beliefs(self) -> dict[str, Array]:
         """Numeric arrays from which the model is restored without solving again."""
 
     def summary(self) -> dict[str, Any]:
         """Figures for `status`, as JSON values."""
 
-    def result(self) -> "pl.DataFrame": ...
+    def result(self) -> pl.DataFrame: ...
 
     def export(self, path: Path) -> None: ...
+
+
+Candidate = NamedTuple("Candidate", [("subject", Subject), ("belief", Any), ("gain", float)])  # SHIM  # noqa: UP014

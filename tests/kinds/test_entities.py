@@ -64,7 +64,7 @@ def test_reopening_solves_nothing_and_changes_nothing(contacts_project, monkeypa
                 project.answer(question.id, "same" if TRUTH[left] == TRUTH[right] else "different")
         result, status = project.result(), project.status()
     monkeypatch.delattr(EntityModel, "resolve")
-    monkeypatch.delattr(EntityModel, "refit")
+    monkeypatch.delattr(EntityModel, "refitted")
     with corrigo.open(contacts_project) as reopened:
         assert reopened.result().equals(result)
         assert reopened.status() == status

@@ -177,8 +177,8 @@ def test_question_ids_are_stable_and_grow_apart_on_a_collision(monkeypatch):
     monkeypatch.setattr(store_module, "QUESTION_ID_DIGITS", 1)
     subjects = [("a", number) for number in range(40)]
     with create(None) as store, store.writing():
-        ids = list(map(store.question_id, subjects))
-        assert list(map(store.question_id, subjects)) == ids
+        ids = [store.note_question(subject, None) for subject in subjects]
+        assert [store.note_question(subject, None) for subject in subjects] == ids
         assert list(map(store.question_subject, ids)) == subjects
 
 

@@ -76,7 +76,7 @@ def resolve(
             resolved.export(out)
         if write_settings:
             resolved.settings.write(write_settings)
-        status, used_roles = resolved.status(), resolved.settings.roles
+        status, used_roles = resolved.summary(), resolved.settings.roles
     if as_json:
         say_json(status | {"roles": used_roles})
         return

@@ -11,7 +11,7 @@ import corrigo
 from corrigo.cli import options
 from corrigo.cli.output import say, say_json, say_recorded
 from corrigo.errors import CorrigoError
-from corrigo.review.selection import STRATEGIES
+from corrigo.review import STRATEGIES
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """Beliefs about entities, as a project uses them."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,32 +10,42 @@ import numpy as np
 import polars as pl
 
 from corrigo import progress
+from corrigo.entities.agenda import EntityAgenda
 from corrigo.entities.confidence import confidence
 from corrigo.entities.doubts import Doubts
 from corrigo.entities.evidence import Evidence
+from corrigo.entities.frame import EntityFrame, pairwise_metrics
 from corrigo.entities.records import Records, result_table
 from corrigo.entities.regions import Regions
 from corrigo.entities.scores import Scores
 from corrigo.entities.settings import Role, Settings
 from corrigo.entities.solution import Solution, score_pairs, solve
 from corrigo.entities.statements import Constraints, Statement
+from corrigo.entities.tally import pairs_changed
 from corrigo.errors import CorrigoError
 from corrigo.formats import write_table
 from corrigo.kernels import Array
-from corrigo.model import Candidate, Feedback, Subject
+from corrigo.model import Feedback, RefitSchedule, Subject
 
 OPTIONS = ("same", "different")
-# A refit reads every pair, so a larger table waits for more answers.
-FEWEST_ANSWERS_PER_REFIT, RECORDS_PER_ANSWER = 10, 2500
+# The first answers teach the most, so refits start often. They are this share of the feedback apart, within bounds.
+REFIT_SHARE, SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.25, 5, 10
+# A refit reads every pair. From this many records it runs in the background, and ever more seldom.
+LARGE_TABLE, RECORDS_PER_INTERVAL = 10_000, 5000
+# How many records it gets through while a person gives one answer. After reopening it must score the pairs too.
+RECORDS_PER_LAG, RECORDS_PER_LAG_UNSCORED = 25_000, 4000
 
 
 class EntityModel:
+    unit, sides = "pair", 2
+
     def __init__(
         self, evidence: Evidence, regions: Regions, live: Sequence[Feedback], scores: Scores | None = None
     ) -> None:
         self._evidence, self._regions, self._scores, self._live = evidence, regions, scores, live
         self._statements: dict[int, Statement] = {}
         self._doubts: Doubts | None = None
+        self._agenda: EntityAgenda | None = None
 
     @classmethod
     def resolve(cls, records: Records, settings: Settings) -> Self:
@@ -78,12 +88,31 @@ class EntityModel:
         labels = self._regions.labels
         return sorted(self._evidence.ids.filter(labels == labels[self._evidence.numbers([record])]))
 
-    def candidates(self) -> Iterator[Candidate]:
-        self._doubts = self._doubts or Doubts(self._regions)
-        ids = self._evidence.ids
-        for doubt in self._doubts.ranked():
-            left, right, chance, _, gain, *_ = doubt.item()
-            yield Candidate(tuple(sorted((ids[left], ids[right]))), {"same": chance, "different": 1 - chance}, gain)
+    @property
+    def evidence(self) -> Evidence:
+        return self._evidence
+
+    def agenda(self) -> EntityAgenda:
+        if self._agenda is None:
+            self._doubts = self._doubts or Doubts(self._regions)
+            self._agenda = EntityAgenda(self._evidence, self._regions.labels, self._doubts.table)
+        return self._agenda
+
+    def frame(self) -> EntityFrame:
+        return EntityFrame(self._evidence, self._regions.labels, self._regions.edges)
+
+    def metrics(self, decided: Array, wrong: Array) -> dict[str, Array]:
+        return pairwise_metrics(decided, wrong)
+
+    def decide(self, subject: Subject) -> str:
+        left, right = self._regions.labels[self._evidence.numbers(subject)]
+        return "same" if left == right else "different"
+
+    def decisions(self) -> Array:
+        return self._regions.labels.copy()
+
+    def differences(self, earlier: Array) -> int:
+        return pairs_changed(earlier, self._regions.labels)
 
     def options(self, subject: Subject) -> tuple[Any, ...]:
         if len(set(self._evidence.numbers(subject))) != 2:
@@ -91,23 +120,29 @@ class EntityModel:
         return OPTIONS
 
     def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
-        self._live = live
+        self._live, self._agenda = live, None
         records = self._regions.apply(self._parsed(live), self._parsed(changed))
         if self._doubts is not None:
             self._doubts.refresh(records)
 
-    def refit_interval(self) -> int | None:
+    def refit_schedule(self) -> RefitSchedule | None:
+        records, interval = len(self._evidence), int(REFIT_SHARE * len(self._live))
         if self._evidence.settings.model == "paper":
             return None
-        return max(FEWEST_ANSWERS_PER_REFIT, len(self._evidence) // RECORDS_PER_ANSWER)
+        if records < LARGE_TABLE:
+            return RefitSchedule(min(max(interval, SHORTEST_INTERVAL), LONGEST_INTERVAL), 0)
+        lag = -(-records // (RECORDS_PER_LAG if self._scores else RECORDS_PER_LAG_UNSCORED))
+        return RefitSchedule(max(interval, 2 * LONGEST_INTERVAL, records // RECORDS_PER_INTERVAL), lag)
 
-    def refit(self, live: Sequence[Feedback]) -> None:
-        with progress.stages("Learning from the answers", 3) as advance:
-            self._scores = self._scores or score_pairs(self._evidence, advance)
-            advance("forming entities")
-            self._regions = Regions(self._evidence, solve(self._evidence, self._scores, self._parsed(live)))
-        self._doubts = None
-        self.update(live, live)
+    def refitted(self, live: Sequence[Feedback]) -> Self:
+        evidence = self._evidence
+        self._scores = self._scores or score_pairs(evidence, lambda stage: None)
+        model = type(self)(
+            evidence, Regions(evidence, solve(evidence, self._scores, self._parsed(live))), [], self._scores
+        )
+        model._statements = self._statements
+        model.update(live, live)
+        return model
 
     def conflicts(self) -> list[tuple[int, int]]:
         return sorted(Constraints(self._parsed(self._live)).conflicts)

@@ -11,11 +11,13 @@ from corrigo import progress
 from corrigo.entities.model import EntityModel
 from corrigo.entities.records import Records
 from corrigo.entities.settings import Settings
+from corrigo.entities.truth import EntityTruth
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text, column_key, unused_name
 from corrigo.formats.reading import name_tables, read_tables
 from corrigo.model import Feedback, Subject
 from corrigo.project import Project, StrPath, check_destination
+from corrigo.review.truth import read_truth
 
 
 def resolve(
@@ -60,6 +62,9 @@ class EntityProject(Project[EntityModel]):
         keys = evidence["keys"]
         records = Records(keys["id"], keys["source"], evidence["cells"], keys.get_column("file", default=None))
         return EntityModel.restore(records, Settings(**settings), beliefs, live)
+
+    def _truth(self, model: EntityModel, source: Any) -> EntityTruth:
+        return EntityTruth(model.evidence, read_truth(source, "id", "entity"))
 
     @property
     def settings(self) -> Settings:

@@ -1,18 +1,101 @@
-"""Which subjects to put to a person next."""
+"""Which subjects to put to a person next, and why."""
 
-from collections.abc import Container
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
 
 from corrigo.errors import CorrigoError
-from corrigo.model import Candidate, Model, Subject
+from corrigo.kernels import Array
+from corrigo.model import Agenda, Subject
+from corrigo.review import STRATEGIES
+from corrigo.review.goodness import Goodness
+from corrigo.review.wording import about
 
-STRATEGIES = ("auto", "entropy")
+FIRST_REVALUED = 4
 
 
-def select(model: Model, count: int, seen: Container[Subject], strategy: str) -> list[Candidate]:
-    """Up to `count` subjects that are not among those `seen`. Both strategies take the most uncertain first."""
+class Step(NamedTuple):
+    """One question of a plan, given the answers imagined before it."""
+
+    place: int
+    fixes: float
+    removed: float  # the bits that those earlier answers took away
+
+
+def select(
+    agenda: Agenda, count: int, seen: Iterable[Subject], strategy: str, unit: str, random: np.random.Generator
+) -> dict[int, str]:
+    """The places of up to `count` subjects that are not among those `seen`, each with the reason for asking."""
+    check_strategy(strategy)
+    allowed = unseen(agenda, seen)
+    count = min(count, int(np.count_nonzero(allowed)))
+    if not count:
+        return {}
+    match strategy:
+        case "random":
+            places = random.choice(np.flatnonzero(allowed), count, replace=False).tolist()
+            return dict.fromkeys(places, f"Drawn at random from {np.count_nonzero(allowed):,} open questions.")
+        case "entropy":
+            entropies = np.where(allowed, agenda.entropies(), -np.inf)
+            places = _highest(entropies, count).tolist()
+            return {place: f"Among the least certain answers, at {entropies[place]:.2f} bits." for place in places}
+        case "goodness":
+            return dict(_by_goodness(agenda, allowed, count))
+    return {
+        step.place: f"Expected to put right {about(step.fixes, f'wrong {unit}')}"
+        + (", beyond what the questions before it do." if earlier else ", and the most useful question now.")
+        for earlier, step in enumerate(plan(agenda, allowed, count))
+    }
+
+
+def check_strategy(strategy: str) -> None:
     if strategy not in STRATEGIES:
-        raise CorrigoError(f"Unknown strategy {strategy!r}. Choose {' or '.join(STRATEGIES)}.")
-    if count < 0:
-        raise CorrigoError(f"Cannot ask {count} questions.")
-    return list(islice((candidate for candidate in model.candidates() if candidate.subject not in seen), count))
+        raise CorrigoError(f"Unknown strategy {strategy!r}. Choose from {', '.join(STRATEGIES)}.")
+
+
+def unseen(agenda: Agenda, seen: Iterable[Subject]) -> Array:
+    allowed = np.ones(len(agenda), bool)
+    allowed[agenda.places(seen)] = False
+    return allowed
+
+
+def plan(agenda: Agenda, allowed: Array, count: int) -> list[Step]:
+    """The most valuable subject, then the most valuable once that is imagined answered, and so on."""
+    with closing(_steps(agenda, allowed)) as steps:
+        return list(islice(steps, count))
+
+
+def _steps(agenda: Agenda, allowed: Array) -> Generator[Step, None, None]:
+    """An answer seldom raises another's value, so only the subjects that reach the top are valued again."""
+    worth = agenda.worth()
+    values, fixes = np.where(allowed, worth.values, -np.inf), worth.fixes.copy()
+    is_stale, removed = np.zeros(len(values), bool), 0.0
+    with ExitStack() as imagined:
+        for _ in range(np.count_nonzero(allowed)):
+            revalued = FIRST_REVALUED
+            while is_stale[best := int(values.argmax())]:
+                places = _highest(np.where(is_stale, values, -np.inf), revalued)
+                _, fixes[places], values[places] = agenda.worth(places)
+                is_stale[places], revalued = False, 2 * revalued
+            yield Step(best, float(fixes[best]), removed)
+            removed += imagined.enter_context(agenda.imagine(best))
+            values[best], is_stale[:] = -np.inf, True
+
+
+def _by_goodness(agenda: Agenda, allowed: Array, count: int) -> Iterator[tuple[int, str]]:
+    gains = agenda.worth().gains
+    goodness = Goodness(gains, agenda.ties())
+    weight = goodness.best_weight(allowed, count)
+    for place, rise in goodness.greedy(allowed, count, weight).items():
+        figures = f"gain {gains[place]:,.2f} bits, importance {goodness.importance[place]:,.2f}, w = {weight:.1f}"
+        yield place, f"Adds the most to the batch's goodness, {rise:,.1f} ({figures})."
+
+
+def _highest(scores: Array, count: int) -> Array:
+    """The places of the highest finite scores, in order. Ties go to the earlier place."""
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    places = np.flatnonzero((scores >= least) & (scores > -np.inf))
+    return places[np.argsort(-scores[places], kind="stable")[:count]]

@@ -60,7 +60,7 @@ class Log:
     def changes_after(self, position: int) -> int:
         return len(self._changes) - bisect_right(self._changes, position)
 
-    def seen_by(self, user: str | None) -> set[Subject]:
-        """The subjects that this user has answered or skipped."""
-        entries = self.standing.values()
-        return {entry.subject for entry in entries if entry.user == user and entry.action in ("answer", "skip")}
+    def seen_by(self, user: str | None, after: int = 0) -> set[Subject]:
+        """The subjects that this user has answered or skipped, in the entries after this one."""
+        entries = (entry for entry in self.standing.values() if entry.user == user and entry.id > after)
+        return {entry.subject for entry in entries if entry.action in ("answer", "skip")}

@@ -10,10 +10,12 @@ def _create_tables(connection: sqlite3.Connection) -> None:
     for statement in (
         f"PRAGMA application_id = {APPLICATION_ID}",
         "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-        "CREATE TABLE questions (id TEXT PRIMARY KEY, subject TEXT NOT NULL)",
+        "CREATE TABLE questions (id TEXT PRIMARY KEY, subject TEXT NOT NULL, forecast TEXT NOT NULL)",
         """CREATE TABLE log (
             id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT, binding INTEGER NOT NULL,
             action TEXT NOT NULL, subject TEXT NOT NULL, value TEXT NOT NULL)""",
+        "CREATE TABLE effects (entry INTEGER PRIMARY KEY, changes INTEGER NOT NULL, forecast TEXT NOT NULL)",
+        "CREATE TABLE audits (id INTEGER PRIMARY KEY, sample TEXT NOT NULL)",
         """CREATE TABLE chunks (
             section TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, digest TEXT NOT NULL,
             data BLOB NOT NULL, PRIMARY KEY (section, name, number))""",

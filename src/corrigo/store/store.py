@@ -94,6 +94,13 @@ class Store:
             with self.writing():
                 schema.migrate(self._connection)
 
+    def copy(self) -> Self:
+        """The same project in memory. Outside a transaction."""
+        copy = type(self)(None, _connect(":memory:"))
+        self._connection.backup(copy._connection)
+        copy._unsaved_evidence = self._unsaved_evidence
+        return copy
+
     def close(self) -> None:
         self._connection.close()
 
@@ -158,19 +165,43 @@ class Store:
             for number, time, user, binding, action, subject, value in rows
         ]
 
-    def question_id(self, subject: Subject) -> str:
-        """A hash, so that a mistyped id or one from another project answers nothing. It grows on a collision."""
+    def note_question(self, subject: Subject, forecast: Any) -> str:
+        """Note a question with what the model now expects of it, and return its id.
+
+        That is a hash, so that a mistyped id or one from another project answers nothing. It grows on a collision.
+        """
         digest = xxhash.xxh3_128_hexdigest(_json(subject).encode())
         digits = QUESTION_ID_DIGITS
         while self.question_subject(f"q{digest[:digits]}") not in (None, subject):
             digits += 1
-        row = f"q{digest[:digits]}", _json(subject)
-        self._connection.execute("INSERT INTO questions VALUES (?, ?) ON CONFLICT DO NOTHING", row)
+        row = f"q{digest[:digits]}", _json(subject), _json(forecast)
+        self._connection.execute(
+            "INSERT INTO questions VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET forecast = excluded.forecast", row
+        )
         return row[0]
 
     def question_subject(self, question_id: str) -> Subject | None:
         row = self._connection.execute("SELECT subject FROM questions WHERE id = ?", (question_id,)).fetchone()
         return None if row is None else tuple(_parse(row[0]))
+
+    def note_effect(self, entry: int, changes: int, question_id: str | None = None) -> None:
+        """Note how many decisions an entry changed, and for an answer what was expected of its question."""
+        self._connection.execute(
+            "INSERT INTO effects VALUES (?, ?, coalesce((SELECT forecast FROM questions WHERE id = ?), 'null'))",
+            (entry, changes, question_id),
+        )
+
+    def effects_from(self, entry: int) -> list[tuple[int, int, Any]]:
+        """Each entry's id, changes and forecast."""
+        query = "SELECT entry, changes, forecast FROM effects WHERE entry >= ? ORDER BY entry"
+        return [(number, changes, _parse(text)) for number, changes, text in self._connection.execute(query, (entry,))]
+
+    def add_audit(self, sample: Mapping[str, Any]) -> None:
+        self._connection.execute("INSERT INTO audits (sample) VALUES (?)", (_json(sample),))
+
+    def latest_audit(self) -> dict[str, Any] | None:
+        row = self._connection.execute("SELECT sample FROM audits ORDER BY id DESC LIMIT 1").fetchone()
+        return None if row is None else {name: _with_tuples(value) for name, value in json.loads(row[0]).items()}
 
 
 def check_new_project(path: Path, overwrite: bool) -> None:

@@ -1,0 +1,213 @@
+"""A factor graph as the review sees it: its open variables, a frame to audit, and a truth to simulate with."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from corrigo.graph import Beliefs, Changes, ImpossibleError
+from corrigo.graph.variables import State, Variables
+from corrigo.kernels import Array
+from corrigo.model import Outlook, Subject, Ties, Worth
+
+SETTLED_BITS = 1e-9
+MOVED = 1e-6  # the change of a probability at which a variable's gains are worked out again
+# An answer that changes no decision yet still brings some nearer to changing.
+ERRORS_PER_BIT = 0.05
+LEAST_AUDIT_DOUBT = 1e-3  # inference may be approximate, and the model wrong
+
+
+class GraphReview:
+    """What the review reads of some beliefs, kept up to date where answers touch it."""
+
+    def __init__(self, inferred: Beliefs) -> None:
+        self.inferred, marginals = inferred, inferred.marginals
+        self.entropies, self.doubts = marginals.entropies(), _doubts(marginals.values, marginals.start)
+        self._gains, self._is_stale = np.zeros((2, len(marginals))), np.ones(len(marginals), bool)
+
+    def note(self, changes: Changes) -> None:
+        after = changes.after
+        self.entropies[changes.variables] = after.entropies()
+        self.doubts[changes.variables] = _doubts(after.values, after.start)
+        self._is_stale[_moved(changes)] = True
+
+    def gains(self, variables: Array) -> Array:
+        """The bits and the errors."""
+        if len(stale := variables[self._is_stale[variables]]):
+            self._gains[:, stale], self._is_stale[stale] = self.inferred.gains(stale), False
+        return self._gains[:, variables]
+
+    @cached_property
+    def judged(self) -> Array:
+        """The variables that accuracy counts: those that may be asked about, unless the evidence fixes them."""
+        start = self.inferred.marginals.start
+        possible = np.add.reduceat(self.inferred.graph.prior[: start[-1]] > -np.inf, start[:-1], dtype=int)
+        return np.flatnonzero(self.inferred.variables.justifiable.values & (possible > 1))
+
+    def ties(self, variables: Array) -> Ties:
+        flat = self.inferred.graph.flat
+        places = np.full(len(flat.state_start) - 1, -1)
+        places[variables] = np.arange(len(variables))
+        items, factors = places[flat.scope], np.arange(len(flat.scope_start) - 1).repeat(np.diff(flat.scope_start))
+        return Ties(items[items >= 0], factors[items >= 0], self._most_shared)
+
+    @cached_property
+    def _most_shared(self) -> int:
+        """A factor's table grows so fast with its variables that listing their pairs is cheap."""
+        flat = self.inferred.graph.flat
+        arities, scope, keys = np.diff(flat.scope_start), flat.scope.astype(np.int64), [np.empty(0, np.int64)]
+        for later in range(1, int(arities.max(initial=0))):
+            starts = flat.scope_start[:-1][arities > later]
+            for earlier in range(later):
+                ours, theirs = scope[starts + earlier], scope[starts + later]
+                keys.append(np.minimum(ours, theirs) << 32 | np.maximum(ours, theirs))
+        return int(np.unique(np.concatenate(keys), return_counts=True)[1].max(initial=1))
+
+
+class GraphAgenda:
+    def __init__(self, review: GraphReview) -> None:
+        self._review, self._inferred = review, review.inferred
+        self._open = review.judged[review.entropies[review.judged] > SETTLED_BITS]
+        self._imagined = np.zeros(len(review.entropies), np.int32)  # by variable: the imagined answers that move it
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def entropies(self) -> Array:
+        return self._review.entropies[self._open]
+
+    def worth(self, places: Array | None = None) -> Worth:
+        variables = self._open if places is None else self._open[places]
+        gains, is_moved = np.empty((2, len(variables))), self._imagined[variables] > 0
+        gains[:, ~is_moved] = self._review.gains(variables[~is_moved])
+        if is_moved.any():
+            gains[:, is_moved] = self._inferred.gains(variables[is_moved])
+        bits, errors = gains.clip(0)
+        return Worth(bits, errors, errors + ERRORS_PER_BIT * bits)
+
+    @contextmanager
+    def imagine(self, place: int) -> Iterator[float]:
+        variable = int(self._open[place])
+        with ExitStack() as undo:
+            try:
+                changes = undo.enter_context(self._inferred.supposing({variable: likeliest(self._inferred, variable)}))
+            except ImpossibleError:  # approximate beliefs can favour a state that the zeros rule out
+                bits = 0.0
+            else:
+                bits, moved = changes.gain, _moved(changes)
+                self._imagined[moved] += 1
+                undo.callback(np.subtract.at, self._imagined, moved, 1)
+            yield bits
+
+    def ties(self) -> Ties:
+        return self._review.ties(self._open)
+
+    def outlook(self) -> Outlook:
+        review = self._review
+        return Outlook(float(review.entropies.sum()), float(review.doubts[self._open].sum()), len(review.judged))
+
+    def subject(self, place: int) -> Subject:
+        return (self._inferred.variables.name(int(self._open[place])),)
+
+    def belief(self, place: int) -> dict[State, float]:
+        return self._inferred.marginal(int(self._open[place]))
+
+    def places(self, subjects: Iterable[Subject]) -> Array:
+        variables = [self._inferred.variables.number(variable) for (variable,) in subjects]
+        return np.flatnonzero(np.isin(self._open, variables))
+
+
+class GraphFrame:
+    scope = "Accuracy is over the variables that a person can be asked about and the evidence leaves open."
+
+    def __init__(self, review: GraphReview) -> None:
+        self._review, judged = review, review.judged
+        self.sizes, self.sides = np.ones(len(judged)), np.zeros(len(judged), int)
+        self.doubts = np.maximum(review.doubts[judged], LEAST_AUDIT_DOUBT)
+
+    def ties(self) -> Ties:
+        return self._review.ties(self._review.judged)
+
+    def draw(self, blocks: Array, random: np.random.Generator) -> list[Subject]:
+        return [(self._review.inferred.variables.name(number),) for number in self._review.judged[blocks].tolist()]
+
+
+class GraphTruth:
+    metric = "accuracy"
+
+    def __init__(self, variables: Variables, judged: Array, states: dict[int, int]) -> None:
+        """`states` holds the number of each known variable's state."""
+        self._variables, self._states = variables, states
+        self._scored = judged[np.isin(judged, list(states))]
+        self._right = np.array([states[number] for number in self._scored.tolist()])
+
+    def answer(self, subject: Subject) -> Any:
+        number = self._variables.number(subject[0])
+        return self._variables.states(number)[self._states[number]] if number in self._states else None
+
+    def quality(self, decisions: Array) -> float:
+        return float(np.mean(decisions[self._scored] == self._right)) if len(self._scored) else 1.0
+
+
+def likeliest(inferred: Beliefs, number: int) -> State:
+    return inferred.variables.states(number)[int(inferred.marginals[number].argmax())]
+
+
+def _doubts(probabilities: Array, start: Array) -> Array:
+    doubts: Array = np.maximum(1 - np.maximum.reduceat(probabilities, start[:-1]), 0)
+    return doubts
+
+
+def _moved(changes: Changes) -> Array:
+    shifts = np.abs(changes.after.values - changes.before.values)
+    moved: Array = changes.variables[np.maximum.reduceat(shifts, changes.after.start[:-1]) > MOVED]
+    return moved
+
+
+from corrigo.kinds.graph_model import GraphModel  # SHIM  # noqa: E402
+
+
+class ReviewedGraph(GraphModel):  # SHIM
+    unit, sides = "variable", 1
+
+    @classmethod
+    def of(cls, model: Any) -> "ReviewedGraph":
+        return cls(model.inferred, model._live, model.beliefs()["blocked"])
+
+    @cached_property
+    def review(self) -> GraphReview:
+        return GraphReview(self.inferred)
+
+    def agenda(self) -> GraphAgenda:
+        return GraphAgenda(self.review)
+
+    def frame(self) -> GraphFrame:
+        return GraphFrame(self.review)
+
+    def metrics(self, decided: Array, wrong: Array) -> dict[str, Array]:
+        return {"accuracy": 1 - wrong[0] / decided[0]}
+
+    def decide(self, subject: Subject) -> State:
+        return likeliest(self.inferred, self._variables.number(subject[0]))
+
+    def decisions(self) -> Array:
+        return self.inferred.likeliest()
+
+    def differences(self, earlier: Array) -> int:
+        return int(np.count_nonzero(self.decisions() != earlier))
+
+    def _set(self, factors: Any) -> None:
+        review = self.review
+        review.note(self.inferred.update(factors))
+        self._entropies = review.entropies
+
+    def refit_schedule(self) -> None:
+        """The weights are the user's own, so there is nothing to learn."""
+
+    def refitted(self, live: Any) -> "ReviewedGraph":
+        model = type(self)(Beliefs(self.inferred.graph, self.inferred.settings))
+        if live:
+            model.update(live, live)
+        return model
