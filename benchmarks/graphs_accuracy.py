@@ -1,6 +1,6 @@
 """The error and time of `corrigo infer` on models with known marginals.
 
-    python benchmarks/graphs_accuracy.py FOLDER [--peer pgmax_peer.py] [-- OPTIONS OF corrigo infer]
+    python benchmarks/graphs_accuracy.py FOLDER [--peer pgmax_peer.py] [--memory MB]
 
 FOLDER holds NAME.uai, NAME.uai.evid and the exact NAME.uai.MAR. Only this script reads the last.
 """
@@ -41,9 +41,10 @@ def run(*command):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("options", nargs="*")
+    parser.add_argument("--memory", metavar="MB", help="less than the default shows how good the approximations are")
     parser.add_argument("--peer", type=Path, help="a script for `uv run` that takes MODEL --write-mar FILE")
-    args = parser.parse_intermixed_args()
+    args = parser.parse_args()
+    options = ["--memory", args.memory] if args.memory else []
 
     print("| Instance | Method | Mean error | Largest error | Wall s | CPU s | Peer's mean error |")
     print("| --- | --- | --: | --: | --: | --: | --: |")
@@ -53,7 +54,7 @@ def main():
         for model in sorted(args.folder.glob("*.uai")):
             truth, peer = Path(f"{model}.MAR"), np.nan
             infer = [sys.executable, "-m", "corrigo", "infer", model, "--evidence", f"{model}.evid"]
-            status, wall, cpu = run(*infer, "--out", out, "--json", *args.options)
+            status, wall, cpu = run(*infer, "--out", out, "--json", *options)
             mean, largest = errors(truth, out)
             if args.peer:
                 run("uv", "run", "-q", args.peer, model, "--write-mar", out)

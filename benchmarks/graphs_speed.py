@@ -27,10 +27,10 @@ SMALL_SIZES = {"grid": 20, "chain": 2000, "hubs": 2000}
 REPEATS = 5
 
 
-def models(peer, workload):
+def models(peer, workload, sizes=SIZES):
     """A small model for warming up, and the one to measure."""
     make = runpy.run_path(peer)[workload]
-    return make(SMALL_SIZES[workload]), make(SIZES[workload])
+    return make(SMALL_SIZES[workload]), make(sizes[workload])
 
 
 def build(model):
@@ -113,23 +113,24 @@ def gibbs(peer, workload, sweeps=400):
 
 
 def gains(peer, workload):
-    SIZES["grid"] = 448  # as many variables as the others
-    small, model = models(peer, workload)
+    small, model = models(peer, workload, SIZES | {"grid": 448})  # as many variables as the others
     build(small).infer("bp").gains()
     graph = build(model)
     solving, beliefs = median_seconds(graph.infer, "bp"), graph.infer("bp")
-    seconds, found = timed(beliefs.gains)
+    seconds, found = median_seconds(beliefs.gains), beliefs.gains()
     sample = np.random.default_rng(0).choice(len(model.cards), 200, replace=False)
     chances = [beliefs.marginal(variable) for variable in sample]
     slow = [
         sum(chance * beliefs.what_if({variable: state}).gain for state, chance in each.items())
         for variable, each in zip(sample, chances, strict=True)
     ]
+    own = beliefs.marginals.entropies()[sample]
     return {
         "all gains, CPU s": seconds,
         "in runs of bp": seconds / solving,
         "mean relative difference from what_if": np.mean(np.abs(found.bits[sample] / slow - 1)),
         "correlation with what_if": np.corrcoef(found.bits[sample], slow)[0, 1],
+        "the same, less own entropy": np.corrcoef(found.bits[sample] - own, slow - own)[0, 1],
     }
 
 

@@ -57,8 +57,9 @@ def test_both_layouts_of_evidence(read, evidence):
 
 
 @pytest.mark.parametrize("evidence", ["", "0", "1\n0\n"])
-def test_evidence_may_be_empty(read, evidence):
-    assert np.array_equal(read(evidence=evidence).values, read().values)
+def test_evidence_may_be_none_and_an_empty_file_gets_a_warning(read, evidence, caplog):
+    assert read(evidence=evidence)[0] == pytest.approx(JOINT.sum(axis=1) / JOINT.sum())
+    assert ("m.evid is empty" in caplog.text) == (evidence == "")
 
 
 def test_a_model_cut_anywhere_is_refused(read):

@@ -1,5 +1,6 @@
 """The UAI competitions' files: models and evidence in, marginals (MAR) out."""
 
+import logging
 from pathlib import Path
 from typing import NoReturn
 
@@ -117,6 +118,7 @@ def read_evidence(path: Path, graph: FactorGraph) -> None:
     """Observe `count variable state ...`, all by number. The older layout first says how many such sets follow."""
     words = _Words(path)
     if len(words) == 0:
+        logging.getLogger(__name__).warning("%s is empty, so nothing is observed.", path)
         return
     first = words.whole(0, "the number of observed variables")
     if first == 1 and len(words) % 2 == 0 and (len(words) > 2 or words.numbers[1] == 0):
