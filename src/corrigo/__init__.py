@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from corrigo.kinds.graph import infer
     from corrigo.model import Feedback, Question
     from corrigo.project import Project
+    from corrigo.review.curves import draw_curves
 
 __all__ = [
     "CorrigoError",
@@ -21,6 +22,7 @@ __all__ = [
     "Question",
     "Role",
     "Settings",
+    "draw_curves",
     "infer",
     "open",
     "resolve",
@@ -35,6 +37,7 @@ _MODULES = {
     "Question": "model",
     "Role": "entities.settings",
     "Settings": "entities.settings",
+    "draw_curves": "review.curves",
     "infer": "kinds.graph",
     "open": "kinds",
     "resolve": "kinds.entities",

@@ -3,16 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import polars as pl
 
+from corrigo import progress
 from corrigo.errors import CorrigoError
 from corrigo.formats.files import check_distinct
-from corrigo.model import Feedback, Subject
+from corrigo.model import Feedback, Subject, Truth
 from corrigo.replica import KindModel
+from corrigo.review import STRATEGIES
+from corrigo.review.simulation import Reviewer, Trial
 from corrigo.reviewing import Reviewing
 from corrigo.store import Store, check_new_project
 
@@ -26,6 +31,10 @@ class Project(Reviewing[KindModel]):
     """
 
     kind: ClassVar[str]
+
+    def _truth(self, model: KindModel, source: Any) -> Truth:
+        """The known answers in a file or a dataframe."""
+        return model.truth(source)  # type: ignore  # SHIM
 
     @classmethod
     def _create(
@@ -45,6 +54,12 @@ class Project(Reviewing[KindModel]):
     def path(self) -> Path | None:
         """The project's file, or None if it lives in memory."""
         return self._store.path
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that the project was made from."""
+        with self._lock, self._store.reading():
+            return [Path(file) for file in self._store.fact("inputs")]
 
     def link(self, records: Iterable[str], *, user: str | None = None) -> int:
         """State that these records are one entity. Returns the feedback id."""
@@ -109,10 +124,44 @@ class Project(Reviewing[KindModel]):
     def export(self, path: StrPath) -> None:
         """Write the result, in the format that the suffix names."""
         with self._current() as model:
-            with self._store.reading():
-                inputs = [Path(file) for file in self._store.fact("inputs")]
-            check_output(Path(path), inputs, self.path)
+            check_output(Path(path), self.inputs, self.path)
             model.export(Path(path))
+
+    def simulate(
+        self,
+        truth: Any,
+        *,
+        answers: int = 200,
+        strategies: Iterable[str] = STRATEGIES,
+        batches: Iterable[int] = (10,),
+        wrong_rates: Iterable[float] = (0,),
+        user: str | None = None,
+        seed: int = 0,
+    ) -> pl.DataFrame:
+        """Review a copy of the project for each combination, answering from `truth`, a path or a dataframe.
+
+        Returns the quality and the uncertainty against the answers given. The project itself does not change.
+        """
+        trials = [Trial(*each).checked() for each in dict.fromkeys(product(strategies, batches, wrong_rates))]
+        with self._current() as model:
+            known = self._truth(model, truth)
+        rows = []
+        with progress.stages("Simulating", len(trials)) as begin:
+            for trial in trials:
+                begin(str(trial))
+                with self._copy() as copy:
+                    questions = copy.review(
+                        budget=answers, batch=trial.batch, user=user, strategy=trial.strategy, seed=seed
+                    )
+                    reviewer = Reviewer(known, trial.wrong_rate, user, seed)
+                    points = reviewer.curve(copy, questions, answers, partial(copy._measure, known))
+                    copy._refit = None  # nobody would see its result
+                rows += [(*trial, known.metric, *point) for point in sorted(points)]
+        return pl.DataFrame(rows, [*Trial._fields, "metric", "answers", "quality", "uncertainty"], orient="row")
+
+    def _measure(self, truth: Truth) -> tuple[float, float]:
+        with self._current() as model:
+            return truth.quality(model.decisions()), self.uncertainty()
 
     def __repr__(self) -> str:
         return f"<Corrigo {self.kind} project {self.path or 'in memory'}>"

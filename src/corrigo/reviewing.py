@@ -8,7 +8,7 @@ import numpy as np
 
 from corrigo import progress
 from corrigo.errors import CorrigoError
-from corrigo.model import Question, Subject, Truth
+from corrigo.model import Question, Subject
 from corrigo.replica import KindModel, Replica, check_user
 from corrigo.review import SAMPLINGS
 from corrigo.review.advice import HORIZON, Advice, advise
@@ -23,10 +23,6 @@ AUDIT_BUDGET = 100
 
 
 class Reviewing(Replica[KindModel]):
-    def _truth(self, model: KindModel, source: Any) -> Truth:
-        """The known answers in a file or a dataframe."""
-        raise NotImplementedError  # SHIM
-
     def ask(
         self,
         count: int = 10,

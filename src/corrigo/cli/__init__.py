@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from corrigo.cli import demo, entities, feedback, graph, results
+from corrigo.cli import demo, entities, feedback, graph, results, simulate
 from corrigo.cli.output import Notices, printable
 from corrigo.errors import CorrigoError
 
@@ -49,6 +49,7 @@ class Commands(click.Group):
         feedback.undo,
         results.status,
         results.export,
+        simulate.simulate,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -15,10 +15,14 @@ DIFFERENCE = "bold underline yellow"
 MAX_CHARACTERS = 300  # of a cell, so that one long text does not push the question off the screen
 
 
-def question_view(question: Question, about: Sequence[Mapping[str, str]], longest: int = MAX_CHARACTERS) -> Group:
+def question_view(
+    question: Question, about: Sequence[Mapping[str, str]], longest: int = MAX_CHARACTERS, blind: bool = False
+) -> Group:
+    """An audit is `blind` to the model's guess, which would sway the person who is to check it."""
     likeliest = max(question.belief, key=question.belief.__getitem__)
-    guess = f"  best guess: {likeliest}, {question.belief[likeliest]:.0%}"
-    return Group(Text.assemble((question.id, "bold"), (printable(guess), "dim")), side_by_side(about, longest))
+    guess = "" if blind else f"best guess: {likeliest}, {question.belief[likeliest]:.0%}. "
+    heading = Text.assemble((question.id, "bold"), (printable(f"  {guess}{question.reason}"), "dim"))
+    return Group(heading, side_by_side(about, longest))
 
 
 def side_by_side(about: Sequence[Mapping[str, str]], longest: int = MAX_CHARACTERS) -> Table:

@@ -4,6 +4,7 @@ import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,19 +12,29 @@ import corrigo
 from corrigo.cli import options
 from corrigo.cli.output import say, say_json, say_recorded
 from corrigo.errors import CorrigoError
-from corrigo.review import STRATEGIES
+
+
+def _batch(context: click.Context, parameter: click.Parameter, text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 @click.command()
 @options.project
+@click.option("--budget", type=click.IntRange(min=1), metavar="N", help="End after this many answers.")
+@click.option("--uncertainty", type=click.FloatRange(min=0), metavar="BITS", help="End once it is down to this.")
+@click.option("--batch", default="auto", metavar="N|auto", callback=_batch, help="Questions chosen at once.")
+@options.strategy
+@options.audit
+@options.sampling
 @options.user
-def review(path: Path, user: str | None) -> None:
+def review(path: Path, audit: bool, sampling: str | None, user: str | None, **goal: Any) -> None:
     """Answer questions in the terminal, one key each.
 
     Keys: s same, d different, space skip, u undo, q quit. Each answer is saved at once.
 
     \b
       corrigo review people.corrigo
+      corrigo review people.corrigo --audit
     """
     from rich.console import Console
 
@@ -32,23 +43,27 @@ def review(path: Path, user: str | None) -> None:
     if not sys.stdin.isatty():
         raise CorrigoError("The review needs a terminal. In a script, use corrigo ask and corrigo answer.")
     with corrigo.open(path) as project:
-        Review(project, user, Console(), click.getchar).run()
+        Review(project, user, Console(), click.getchar, audit=sampling or audit, **goal).run()
 
 
 @click.command()
 @options.project
 @click.option("-n", "--count", type=click.IntRange(min=1), default=5, show_default=True, help="How many questions.")
-@click.option("--strategy", type=click.Choice(STRATEGIES), default="auto", show_default=True, help="How to choose.")
+@options.strategy
+@options.audit
+@options.sampling
 @options.user
 @options.as_json
-def ask(path: Path, count: int, strategy: str, user: str | None, as_json: bool) -> None:
+def ask(
+    path: Path, count: int, strategy: str, audit: bool, sampling: str | None, user: str | None, as_json: bool
+) -> None:
     """List the questions most worth answering.
 
     \b
       corrigo ask people.corrigo -n 10 --json
     """
     with corrigo.open(path) as project:
-        questions = project.ask(count, user=user, strategy=strategy)
+        questions = project.ask(count, user=user, strategy=strategy, audit=sampling or audit)
         descriptions = [project.describe(question.subject) for question in questions]
     if as_json:
         say_json([asdict(question) | {"about": about} for question, about in zip(questions, descriptions, strict=True)])
@@ -61,7 +76,7 @@ def ask(path: Path, count: int, strategy: str, user: str | None, as_json: bool) 
 
         console = Console()
         for question, about in zip(questions, descriptions, strict=True):
-            console.print(question_view(question, about), "")
+            console.print(question_view(question, about, blind=bool(sampling or audit)), "")
         words = ["corrigo", "answer", path, questions[0].id, questions[0].options[0], *(["--user", user] * bool(user))]
         say(f"Answer like this: {shlex.join(map(str, words))}")
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Control characters, the marks that reorder text or break lines, and halves of characters.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_TOLD_APART = ("conflicts", "advice", "indicators", "audit", "cross_validation")
 
 
 def printable(text: str) -> str:
@@ -35,7 +36,7 @@ def say_fields(fields: Mapping[str, Any]) -> None:
 
 
 def say_figures(status: Mapping[str, Any]) -> None:
-    say_fields({name.replace("_", " "): value for name, value in status.items() if name != "conflicts"})
+    say_fields({name.replace("_", " "): value for name, value in status.items() if name not in _TOLD_APART})
 
 
 def say_recorded(project: "Project[Any]", feedback_id: int, as_json: bool) -> None:

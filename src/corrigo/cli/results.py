@@ -8,6 +8,7 @@ import click
 import corrigo
 from corrigo.cli import options
 from corrigo.cli.output import say, say_figures, say_json
+from corrigo.cli.standing import say_audit, say_cross_validation, say_indicators
 from corrigo.model import Feedback
 
 LATEST = 10
@@ -15,21 +16,29 @@ LATEST = 10
 
 @click.command()
 @options.project
+@click.option("--folds", type=click.IntRange(min=2), metavar="K", help="Also cross-validate on the answers.")
 @options.as_json
-def status(path: Path, as_json: bool) -> None:
-    """Show a project's figures, conflicts and latest feedback.
+def status(path: Path, folds: int | None, as_json: bool) -> None:
+    """Show how a project stands, and whether to review more.
 
     \b
       corrigo status people.corrigo
     """
     with corrigo.open(path) as project:
         figures, feedback = project.status(), project.feedback()
+        if folds:
+            figures["cross_validation"] = project.cross_validate(folds)
     latest = feedback[-LATEST:]
     if as_json:
         say_json(figures | {"latest": [asdict(entry) | {"time": entry.time.isoformat()} for entry in latest]})
         return
     say(str(path))
     say_figures(figures)
+    say_indicators(figures["indicators"])
+    if folds:
+        say_cross_validation(figures["cross_validation"])
+    if figures["audit"]:
+        say_audit(figures["audit"])
     if latest:
         say("Latest feedback")
     for entry in latest:
@@ -40,6 +49,7 @@ def status(path: Path, as_json: bool) -> None:
     for conflict in figures["conflicts"]:
         older, newer = conflict["overruled"], conflict["by"]
         say(f"  {older} ({wordings.get(older)}) is overruled by {newer} ({wordings.get(newer)})")
+    say(figures["advice"]["text"])
 
 
 def _wording(entry: Feedback) -> str:

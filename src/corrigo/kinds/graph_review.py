@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from corrigo.errors import CorrigoError
 from corrigo.graph import Beliefs, Changes, ImpossibleError
-from corrigo.graph.variables import State, Variables
+from corrigo.graph.variables import State
 from corrigo.kernels import Array
 from corrigo.model import Outlook, Subject, Ties, Worth
+from corrigo.review.truth import read_truth
 
 SETTLED_BITS = 1e-9
 MOVED = 1e-6  # the change of a probability at which a variable's gains are worked out again
@@ -137,10 +139,19 @@ class GraphFrame:
 class GraphTruth:
     metric = "accuracy"
 
-    def __init__(self, variables: Variables, judged: Array, states: dict[int, int]) -> None:
-        """`states` holds the number of each known variable's state."""
-        self._variables, self._states = variables, states
-        self._scored = judged[np.isin(judged, list(states))]
+    def __init__(self, review: GraphReview, given: dict[str, str]) -> None:
+        """`given` holds variables and their states as the result spells them."""
+        self._variables = variables = review.inferred.variables
+        numbers = {str(variables.name(number)): number for number in range(len(variables))}
+        states: dict[int, int] = {}
+        for name, state in given.items():
+            if name not in numbers:
+                raise CorrigoError(f"The truth has a variable {name!r}, which the graph does not.")
+            options = list(map(str, variables.states(numbers[name])))
+            if state not in options:
+                raise CorrigoError(f"The truth gives {state!r} for variable {name!r}, which has no such state.")
+            states[numbers[name]] = options.index(state)
+        self._states, self._scored = states, review.judged[np.isin(review.judged, list(states))]
         self._right = np.array([states[number] for number in self._scored.tolist()])
 
     def answer(self, subject: Subject) -> Any:
@@ -179,6 +190,9 @@ class ReviewedGraph(GraphModel):  # SHIM
     @cached_property
     def review(self) -> GraphReview:
         return GraphReview(self.inferred)
+
+    def truth(self, source: Any) -> GraphTruth:
+        return GraphTruth(self.review, read_truth(source, "variable", "state"))
 
     def agenda(self) -> GraphAgenda:
         return GraphAgenda(self.review)
