@@ -72,7 +72,7 @@ def infer(
             inferred.export(out)
         if most_probable:
             write_table(inferred.most_probable(), most_probable)
-        status = inferred.status()
+        status = inferred.summary()
         if as_json:
             say_json(status)
             return
