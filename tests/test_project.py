@@ -89,7 +89,7 @@ class Coins:
 
 
 class CoinProject(Project):
-    kind = "coins"
+    kind, _truth = "coins", None
 
     def _restore(self, evidence, settings, beliefs, live):
         return Coins(beliefs["sides"], int(beliefs["refits"]))

@@ -173,6 +173,3 @@ class Model(Protocol):
     def result(self) -> pl.DataFrame: ...
 
     def export(self, path: Path) -> None: ...
-
-
-Candidate = NamedTuple("Candidate", [("subject", Subject), ("belief", Any), ("gain", float)])  # SHIM  # noqa: UP014

@@ -1,5 +1,6 @@
 """A project joins a store, a model and the review loop."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -32,9 +33,9 @@ class Project(Reviewing[KindModel]):
 
     kind: ClassVar[str]
 
+    @abstractmethod
     def _truth(self, model: KindModel, source: Any) -> Truth:
         """The known answers in a file or a dataframe."""
-        return model.truth(source)  # type: ignore  # SHIM
 
     @classmethod
     def _create(

@@ -79,8 +79,6 @@ class Replica(ABC, Generic[KindModel]):
             self._rewind(snapshot.position)
             settings = self._store.fact("settings")
             model = self._restore(self._store.evidence(), settings, self._store.beliefs(), self._log.live)
-        if not hasattr(model, "agenda"):  # SHIM
-            model = __import__("corrigo.kinds.graph_review", fromlist=["_"]).ReviewedGraph.of(model)  # SHIM
         for entry in self._store.entries_after(self._log.position):
             if changed := self._log.apply(entry):
                 model.update(self._log.live, changed)

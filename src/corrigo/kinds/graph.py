@@ -20,8 +20,10 @@ from corrigo.graph import Beliefs, FactorGraph, FrozenGraph, ImpossibleError, Se
 from corrigo.graph.settings import Method
 from corrigo.graph.variables import State, Variable
 from corrigo.kinds.graph_model import GraphModel
+from corrigo.kinds.graph_review import GraphTruth
 from corrigo.model import Feedback, Subject
 from corrigo.project import Project, StrPath, check_destination
+from corrigo.review.truth import read_truth
 
 _logger = logging.getLogger(__name__)
 
@@ -92,6 +94,9 @@ class GraphProject(Project[GraphModel]):
     ) -> GraphModel:
         inferred = Beliefs(FrozenGraph.from_arrays(evidence), Settings(**settings), beliefs)
         return GraphModel(inferred, live, beliefs["blocked"])
+
+    def _truth(self, model: GraphModel, source: Any) -> GraphTruth:
+        return GraphTruth(model.review, read_truth(source, "variable", "state"))
 
     def marginal(self, variable: Variable) -> dict[State, float]:
         with self._current() as model:

@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -15,33 +15,41 @@ from corrigo.formats.uai import write_mar
 from corrigo.formats.writing import check_table_destination, write_table
 from corrigo.graph import Beliefs, ImpossibleError
 from corrigo.graph.beliefs import FeedbackFactor
-from corrigo.graph.variables import Variable
+from corrigo.graph.variables import State, Variable
 from corrigo.kernels import Array
-from corrigo.model import Candidate, Feedback, Subject
+from corrigo.kinds.graph_review import GraphAgenda, GraphFrame, GraphReview, likeliest
+from corrigo.model import Feedback, Subject
 
 RELIABILITY = 0.9  # the chance that an answer which does not bind is right
-SETTLED_BITS = 1e-9
-FIRST_CANDIDATES = 256  # sorted before all the others, which are seldom needed
 
 
 class GraphModel:
+    unit, sides = "variable", 1
+
     def __init__(self, inferred: Beliefs, live: Sequence[Feedback] = (), blocked: Array | None = None) -> None:
         """`inferred` includes the `live` feedback, but for the `blocked` entries."""
         self.inferred, self._variables, self._live = inferred, inferred.variables, list(live)
         # Binding answers that the graph's zeros do not allow beside a newer one, with that one's id.
         self._blocked: dict[int, int] = {} if blocked is None else dict(blocked.tolist())
-        self._entropies = inferred.marginals.entropies()
+        self.review = GraphReview(inferred)
 
-    def candidates(self) -> Iterator[Candidate]:
-        entropies = self._entropies
-        is_open = self._variables.justifiable.values & (entropies > SETTLED_BITS)
-        numbers = np.flatnonzero(is_open)
-        first = np.partition(-entropies[numbers], min(FIRST_CANDIDATES, len(numbers) - 1)) if len(numbers) else [0]
-        is_first = -entropies[numbers] <= first[: FIRST_CANDIDATES + 1][-1]
-        for part in (numbers[is_first], numbers[~is_first]):
-            for number in map(int, part[np.argsort(-entropies[part], kind="stable")]):
-                belief = self.inferred.marginal(number)
-                yield Candidate((self._variables.name(number),), belief, float(entropies[number]))
+    def agenda(self) -> GraphAgenda:
+        return GraphAgenda(self.review)
+
+    def frame(self) -> GraphFrame:
+        return GraphFrame(self.review)
+
+    def metrics(self, decided: Array, wrong: Array) -> dict[str, Array]:
+        return {"accuracy": 1 - wrong[0] / decided[0]}
+
+    def decide(self, subject: Subject) -> State:
+        return likeliest(self.inferred, self._variables.number(subject[0]))
+
+    def decisions(self) -> Array:
+        return self.inferred.likeliest()
+
+    def differences(self, earlier: Array) -> int:
+        return int(np.count_nonzero(self.decisions() != earlier))
 
     def options(self, subject: Subject) -> tuple[Any, ...]:
         if len(subject) != 1:
@@ -102,16 +110,16 @@ class GraphModel:
         return factors | {entry.subject[0]: entry.value for entry in held if entry.subject[0] in variables}
 
     def _set(self, factors: Mapping[Variable, FeedbackFactor]) -> None:
-        changes = self.inferred.update(factors)
-        self._entropies[changes.variables] = changes.after.entropies()
+        self.review.note(self.inferred.update(factors))
 
-    def refit_interval(self) -> None:
+    def refit_schedule(self) -> None:
         """The weights are the user's own, so there is nothing to learn."""
 
-    def refit(self, live: Sequence[Feedback]) -> None:
-        self.inferred = Beliefs(self.inferred.graph, self.inferred.settings)
-        self._blocked, self._entropies = {}, self.inferred.marginals.entropies()
-        self.update(live, live)
+    def refitted(self, live: Sequence[Feedback]) -> Self:
+        model = type(self)(Beliefs(self.inferred.graph, self.inferred.settings))
+        if live:
+            model.update(live, live)
+        return model
 
     def conflicts(self) -> list[tuple[int, int]]:
         newest = {entry.subject: entry for entry in _newest_binding(self._live)}
@@ -128,7 +136,7 @@ class GraphModel:
             "methods": {name: len(numbers) for name, numbers in self.inferred.methods().items()},
             "converged": self.inferred.converged,
             **({} if r_hat is None else {"r_hat": r_hat}),
-            "uncertainty_bits": float(self._entropies.sum()),
+            "uncertainty_bits": float(self.review.entropies.sum()),
         }
 
     def result(self) -> pl.DataFrame:

@@ -12,7 +12,6 @@ from corrigo.graph import Beliefs, Changes, ImpossibleError
 from corrigo.graph.variables import State
 from corrigo.kernels import Array
 from corrigo.model import Outlook, Subject, Ties, Worth
-from corrigo.review.truth import read_truth
 
 SETTLED_BITS = 1e-9
 MOVED = 1e-6  # the change of a probability at which a variable's gains are worked out again
@@ -175,53 +174,3 @@ def _moved(changes: Changes) -> Array:
     shifts = np.abs(changes.after.values - changes.before.values)
     moved: Array = changes.variables[np.maximum.reduceat(shifts, changes.after.start[:-1]) > MOVED]
     return moved
-
-
-from corrigo.kinds.graph_model import GraphModel  # SHIM  # noqa: E402
-
-
-class ReviewedGraph(GraphModel):  # SHIM
-    unit, sides = "variable", 1
-
-    @classmethod
-    def of(cls, model: Any) -> "ReviewedGraph":
-        return cls(model.inferred, model._live, model.beliefs()["blocked"])
-
-    @cached_property
-    def review(self) -> GraphReview:
-        return GraphReview(self.inferred)
-
-    def truth(self, source: Any) -> GraphTruth:
-        return GraphTruth(self.review, read_truth(source, "variable", "state"))
-
-    def agenda(self) -> GraphAgenda:
-        return GraphAgenda(self.review)
-
-    def frame(self) -> GraphFrame:
-        return GraphFrame(self.review)
-
-    def metrics(self, decided: Array, wrong: Array) -> dict[str, Array]:
-        return {"accuracy": 1 - wrong[0] / decided[0]}
-
-    def decide(self, subject: Subject) -> State:
-        return likeliest(self.inferred, self._variables.number(subject[0]))
-
-    def decisions(self) -> Array:
-        return self.inferred.likeliest()
-
-    def differences(self, earlier: Array) -> int:
-        return int(np.count_nonzero(self.decisions() != earlier))
-
-    def _set(self, factors: Any) -> None:
-        review = self.review
-        review.note(self.inferred.update(factors))
-        self._entropies = review.entropies
-
-    def refit_schedule(self) -> None:
-        """The weights are the user's own, so there is nothing to learn."""
-
-    def refitted(self, live: Any) -> "ReviewedGraph":
-        model = type(self)(Beliefs(self.inferred.graph, self.inferred.settings))
-        if live:
-            model.update(live, live)
-        return model

@@ -1,30 +1,33 @@
 """What a sample says of the error rates of some strata.
 
-Errors are rare, and a stratum may show none. So the model's own doubt is the prior, and a wide one: a stratum's
-log-odds of error are the model's, plus a shift that all strata share, plus a shift of its own.
+Errors are rare, and a stratum may show none. So the model's own doubts are the prior, and a wide one. On the scale of
+log-odds, the true rates may all be shifted from them, they may fall more or less steeply, and each may stray alone.
 """
 
 import numpy as np
 
 from corrigo.kernels import Array
 
-SHARED_SPREAD, OWN_SPREAD = 1.2, 1.0
-_SHIFTS = np.linspace(-6, 6, 49)
-_LOG_ODDS, _STEP = np.linspace(-16, 8, 481, retstep=True)
+SHIFT_SPREAD, STEEPNESS_SPREAD, OWN_SPREAD = 1.2, 0.25, 1.1
+PIVOT = -2.0  # the log-odds that a change of steepness leaves alone
+# The posterior is worked out on a grid: of shifts and steepnesses, in units of their spreads, and of log-odds.
+_SHIFTS, _STEEPNESSES = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(-4, 4, 17), np.linspace(-2, 2, 7)))
+_LOG_ODDS, _STEP = np.linspace(-24, 8, 257, retstep=True)
 
 
 def plausible_rates(doubts: Array, drawn: Array, wrong: Array, cases: int, random: np.random.Generator) -> Array:
-    """[stratum, case]: draws from the posterior, when `wrong` of the decisions `drawn` were wrong. It is on a grid."""
+    """[stratum, case]: draws from the posterior, when `wrong` of the decisions `drawn` were wrong."""
     likelihoods = wrong[:, None] * _LOG_ODDS - drawn[:, None] * np.logaddexp(0, _LOG_ODDS)
-    centres = np.log(doubts / (1 - doubts)) + _SHIFTS[:, None]
-    priors = np.exp(-(((_LOG_ODDS - centres[:, :, None]) / OWN_SPREAD) ** 2) / 2)
-    masses = (priors * np.exp(likelihoods - likelihoods.max(axis=1, keepdims=True))).cumsum(axis=2)
-    evidence = np.log(masses[:, :, -1] + 1e-300).sum(axis=1) - (_SHIFTS / SHARED_SPREAD) ** 2 / 2
+    slopes = np.exp(STEEPNESS_SPREAD * _STEEPNESSES)
+    centres = PIVOT + SHIFT_SPREAD * _SHIFTS + slopes * (np.log(doubts / (1 - doubts)) - PIVOT)
+    strays = (_LOG_ODDS - centres.clip(_LOG_ODDS[0] + 4, _LOG_ODDS[-1] - 4)[:, :, None]) / OWN_SPREAD
+    masses = np.exp(likelihoods - likelihoods.max(axis=1, keepdims=True) - strays**2 / 2).cumsum(axis=2) + 1e-300
+    evidence = np.log(masses[:, :, -1]).sum(axis=1) - (_SHIFTS**2 + _STEEPNESSES**2).ravel() / 2
     chances = np.exp(evidence - evidence.max())
     counts = random.multinomial(cases, chances / chances.sum())
     points = [
-        [mass.searchsorted(mass[-1] * random.random(count)) for mass in of_shift]
-        for of_shift, count in zip(masses, counts, strict=True)
+        [mass.searchsorted(mass[-1] * random.random(counts[cell])) for mass in masses[cell]]
+        for cell in np.flatnonzero(counts)
     ]
     log_odds = _LOG_ODDS[np.concatenate(points, axis=1)] + _STEP * (random.random((len(doubts), cases)) - 0.5)
     rates: Array = 1 / (1 + np.exp(-log_odds))

@@ -11,7 +11,7 @@ from corrigo.review import SAMPLINGS
 
 # The strata of each side: a block's doubt falls between two of these.
 DOUBT_BANDS = (0.001, 0.005, 0.02, 0.08, 0.25, 0.5)
-EVEN_SHARE = 0.5  # of a stratified sample is split evenly between the sides, so that each metric gets an interval
+EVEN_SHARE = 0.3  # of a stratified sample is split evenly between the sides, so that each metric gets an interval
 TEMPERATURES = np.geomspace(8, 1, 12)
 JUMP_CHANCE = 0.3  # keeps every block within the walk's reach, which bounds the weights
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -43,10 +43,9 @@ def _stratified(frame: Frame, count: int, random: np.random.Generator) -> Draws:
     kinds, strata = np.unique(bands * frame.sides + np.digitize(frame.doubts, DOUBT_BANDS), return_inverse=True)
     sizes, sides = np.bincount(strata, frame.sizes), kinds // bands
     doubts = np.minimum(np.bincount(strata, frame.sizes * frame.doubts) / sizes, 0.5)
-    shares = sizes * np.sqrt(doubts * (1 - doubts))
-    shares = (1 - EVEN_SHARE) * shares / shares.sum() + EVEN_SHARE * shares / np.bincount(sides, shares)[sides] / len(
-        set(sides)
-    )
+    spreads = sizes * np.sqrt(doubts * (1 - doubts))
+    evenly = spreads / np.bincount(sides, spreads)[sides] / len(set(sides))
+    shares = (1 - EVEN_SHARE) * spreads / spreads.sum() + EVEN_SHARE * evenly
     # Steps of the golden ratio keep every first part of the sample close to those shares.
     turns = np.searchsorted(shares.cumsum()[:-1], (random.random() + GOLDEN_RATIO * np.arange(count)) % 1)
     order = np.argsort(strata, kind="stable")
