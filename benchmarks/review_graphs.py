@@ -41,8 +41,8 @@ def loopy(count, random):
 
 def sampled(make, seed):
     graph = make(3000, np.random.default_rng(seed))
-    states = graph.infer().sample(seed).states
-    return corrigo.infer(graph), pl.DataFrame({"variable": np.arange(len(states)), "state": states})
+    states = graph.infer("bp").sample(seed).states
+    return corrigo.infer(graph, method="bp"), pl.DataFrame({"variable": np.arange(len(states)), "state": states})
 
 
 def strategies():

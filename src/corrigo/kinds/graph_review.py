@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from corrigo.errors import CorrigoError
-from corrigo.graph import Beliefs, Changes, ImpossibleError
+from corrigo.graph import Beliefs, Changes, ImpossibleError, Settings
+from corrigo.graph.groups import components
+from corrigo.graph.ordering import best_order
+from corrigo.graph.solvers import BP, JUNCTION
 from corrigo.graph.variables import State
 from corrigo.kernels import Array
 from corrigo.model import Outlook, Subject, Ties, Worth
 
 SETTLED_BITS = 1e-9
-MOVED = 1e-6  # the change of a probability at which a variable's gains are worked out again
+MOVED = 1e-3  # the change of a probability at which a variable's gains are worked out again
 # An answer that changes no decision yet still brings some nearer to changing.
 ERRORS_PER_BIT = 0.05
+QUICK_WORK = 2**20  # table entries
+SKETCH_TOLERANCE, SKETCH_SWEEPS = 1e-2, 50
 LEAST_AUDIT_DOUBT = 1e-3  # inference may be approximate, and the model wrong
 
 
@@ -37,8 +43,23 @@ class GraphReview:
     def gains(self, variables: Array) -> Array:
         """The bits and the errors."""
         if len(stale := variables[self._is_stale[variables]]):
-            self._gains[:, stale], self._is_stale[stale] = self.inferred.gains(stale), False
+            self._gains[:, stale], self._is_stale[stale] = np.maximum(self.inferred.gains(stale), 0), False
         return self._gains[:, variables]
+
+    def sketch(self) -> "GraphReview":
+        """Where to imagine answers: here, or by propagation alone if each would solve a wide component again."""
+        if self._is_quick:
+            return self
+        graph = replace(self.inferred.graph, prior=self.inferred.arrays()["potentials"])
+        return GraphReview(Beliefs(graph, Settings("bp", tolerance=SKETCH_TOLERANCE, sweeps=SKETCH_SWEEPS)))
+
+    @cached_property
+    def _is_quick(self) -> bool:
+        flat, methods = self.inferred.graph.flat, self.inferred.arrays()["method"]
+        solved_whole = np.flatnonzero(methods > BP)
+        if not len(solved_whole) or methods.max() > JUNCTION:
+            return not len(solved_whole)
+        return bool(best_order(flat, components(flat).only(solved_whole), QUICK_WORK).costs.work.max() <= QUICK_WORK)
 
     @cached_property
     def judged(self) -> Array:
@@ -81,11 +102,11 @@ class GraphAgenda:
 
     def worth(self, places: Array | None = None) -> Worth:
         variables = self._open if places is None else self._open[places]
-        gains, is_moved = np.empty((2, len(variables))), self._imagined[variables] > 0
-        gains[:, ~is_moved] = self._review.gains(variables[~is_moved])
-        if is_moved.any():
-            gains[:, is_moved] = self._inferred.gains(variables[is_moved])
-        bits, errors = gains.clip(0)
+        gains, is_moved = self._review.gains(variables), self._imagined[variables] > 0
+        if len(moved := variables[is_moved]):
+            before, after = self._sketch.gains(moved), np.array(self._sketch.inferred.gains(moved))
+            gains[:, is_moved] *= np.minimum((after + SETTLED_BITS) / (before + SETTLED_BITS), 1)
+        bits, errors = gains
         return Worth(bits, errors, errors + ERRORS_PER_BIT * bits)
 
     @contextmanager
@@ -93,7 +114,9 @@ class GraphAgenda:
         variable = int(self._open[place])
         with ExitStack() as undo:
             try:
-                changes = undo.enter_context(self._inferred.supposing({variable: likeliest(self._inferred, variable)}))
+                changes = undo.enter_context(
+                    self._sketch.inferred.supposing({variable: likeliest(self._inferred, variable)})
+                )
             except ImpossibleError:  # approximate beliefs can favour a state that the zeros rule out
                 bits = 0.0
             else:
@@ -101,6 +124,12 @@ class GraphAgenda:
                 self._imagined[moved] += 1
                 undo.callback(np.subtract.at, self._imagined, moved, 1)
             yield bits
+
+    @cached_property
+    def _sketch(self) -> GraphReview:
+        sketch = self._review.sketch()
+        sketch.gains(self._open)  # noted now, before any answer is imagined
+        return sketch
 
     def ties(self) -> Ties:
         return self._review.ties(self._open)
