@@ -49,6 +49,16 @@ def first_guess(table: Table) -> tuple[Pairs, Groups]:
     return near, groups
 
 
+def sharing_rare_words(table: Table, groups: Groups, rarity: Rarity, count: int) -> Pairs:
+    """Each group's nearest by how much they share. A cosine would prefer the records that say little."""
+    names = table.having(Role.NAME)
+    scales = np.where(names, 1 / max(names.sum(), 1), 1) / groups.sizes[groups.labels, None]
+    bags = summed_bags(table, groups, rarity, scales.astype(np.float32), grams=False)
+    # A word counts for much even if few of the group's records have it.
+    rarities = np.sqrt(rarity.squares)[bags.tokens]
+    return nearest(bags._replace(weights=rarities * np.minimum(bags.weights / rarities, 1) ** 0.3), count)[0]
+
+
 def pairs_within(groups: Groups, random: np.random.Generator) -> Pairs:
     """Pairs that test each group's cohesion without favouring near copies."""
     others = groups.sizes[groups.labels] - 1

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from corrigo.entities import hierarchy
-from corrigo.entities.edges import ENTITY_LINKAGE, Edges
-from corrigo.entities.groups import Pairs, first_members, joined, renumbered
-from corrigo.entities.linkage import FORBIDDEN, Linkage, agglomerate, components
+from corrigo.entities.confidence import group_chance
+from corrigo.entities.edges import ENTITY_LINKAGE, TIGHT_LINKAGE, Edges
+from corrigo.entities.groups import Pairs, first_members, joined, numbered, renumbered
+from corrigo.entities.linkage import components
 from corrigo.entities.moves import STEPS_PER_RECORD, Mover, link_weights
 from corrigo.entities.statements import Constraints, Statement
 from corrigo.kernels import Array
@@ -16,8 +17,8 @@ BINDING = 1e6
 # A named user outweighs a doubt, but not strong evidence.
 USER_WEIGHT = 3.0
 FEWEST_STEPS, MOST_STEPS = 500, 3000
-# What is left of the doubt about the edges beside one that was confirmed.
-DOUBT_LEFT = 0.02
+# What an answer leaves of the odds against it, for the groups of its two records. Either may be a stray in its group.
+DOUBT_LEFT, HOPE_LEFT = 0.02, 0.1
 
 
 def corrected(
@@ -27,8 +28,9 @@ def corrected(
     constraints = Constraints(statements)
     same, different = constraints.same, constraints.different
     bound = components(len(records), same)
-    entities = _feasible(labels, edges, same, different, bound)
-    pieces = renumbered(np.unique(entities.astype(np.int64) << 32 | labels, return_inverse=True)[1])
+    confirmed = _confirmed(edges, labels, same)
+    entities = _feasible(components(labels.max() + 1, same.through(labels))[labels], confirmed, different, bound)
+    pieces = renumbered(numbered(entities.astype(np.int64) << 32 | labels)[1])
 
     links = link_weights(edges, pieces)
     # Two groups are one entity or they are not. That is one question, however many records they have.
@@ -39,22 +41,55 @@ def corrected(
     parents = hierarchy.nested_forest(bound, pieces[first_members(bound)], entities)
     steps = int(np.clip(STEPS_PER_RECORD * len(records), FEWEST_STEPS, MOST_STEPS))
     entities = mover.settle(records, parents, edges, links, _edit_links(statements, same, different), steps)
-    return entities, _informed(edges, entities, pieces, bound, same, different)
+    chances = np.where(edges.pairs.agree(entities), confirmed.chances, edges.chances)
+    chances[edges.pairs.agree(bound)] = 1
+    return entities, _denied(Edges(edges.pairs, chances), entities, bound, different)
 
 
-def _feasible(labels: Array, edges: Edges, same: Pairs, different: Pairs, bound: Array) -> Array:
-    """Merge the entities that links join. Build any that then holds a separated pair again, from its bound groups."""
-    merged = components(labels.max() + 1, same.through(labels))[labels]
-    broken = np.isin(merged, merged[different.left[different.agree(merged)]])
-    if not broken.any():
-        return merged
-    inside = edges.take(edges.pairs.agree(merged) & broken[edges.pairs.left] & ~edges.pairs.agree(bound))
-    sizes = np.bincount(bound)
-    contacts, apart = inside.contacts(bound, sizes), different.through(bound)
-    scores = np.concatenate([contacts.chances, np.full(len(apart.left), FORBIDDEN)])
-    linkage = Linkage(ENTITY_LINKAGE.floor, ENTITY_LINKAGE.floor / 2)
-    rebuilt = agglomerate(len(sizes), joined(contacts.groups, apart), scores, linkage, sizes)[bound]
-    return renumbered(np.where(broken, len(labels) + rebuilt, merged))
+def _confirmed(edges: Edges, labels: Array, same: Pairs) -> Edges:
+    """With less doubt between the largest groups that kept each linked pair apart."""
+    if not len(same.left):
+        return edges
+    beside = np.any([_beside(edges.pairs, same, parts) for parts in (*edges.subentities(labels), labels)], axis=0)
+    raised = np.minimum(1 - DOUBT_LEFT * (1 - edges.chances), np.nextafter(np.float32(1), 0))
+    return Edges(edges.pairs, np.where(beside, raised, edges.chances))
+
+
+def _denied(edges: Edges, entities: Array, bound: Array, different: Pairs) -> Array:
+    """The chances with little hope between the entities of each separated pair, and none between its tight groups."""
+    if not len(different.left):
+        return edges.chances
+    chances = np.where(_beside(edges.pairs, different, entities), np.float32(HOPE_LEFT), 1) * edges.chances
+    chances[_beside(edges.pairs, different, edges.agglomerated(bound, TIGHT_LINKAGE, different))] = 0
+    return chances
+
+
+def _feasible(entities: Array, edges: Edges, different: Pairs, bound: Array) -> Array:
+    """Part each separated pair that shares an entity, by taking out the most doubtful part that holds just one."""
+    broken = different.take(different.agree(entities))
+    if not len(broken.left):
+        return entities
+    inside = edges.take(edges.pairs.agree(entities) & np.isin(entities, entities[broken.left])[edges.pairs.left])
+    levels = [bound, *inside.subentities(entities, bound)][::-1]
+    # Loose parts come first, so that of equally doubtful parts the larger goes.
+    belonging = [
+        np.where(broken.agree(parts), np.inf, np.array(broken.through(_belonging(inside, entities, parts))))
+        for parts in levels
+    ]
+    level, side = np.divmod(np.concatenate(belonging).argmin(axis=0), 2)
+    leaving, split = np.where(side, broken.right, broken.left), entities
+    for number, parts in enumerate(levels):
+        gone = np.isin(parts, parts[leaving[level == number]])
+        split = np.where(gone, split.max() + 1 + parts, split)
+    return inside.agglomerated(renumbered(split), ENTITY_LINKAGE, different)
+
+
+def _belonging(inside: Edges, entities: Array, parts: Array) -> Array:
+    """For each record, the chance that its part belongs with the rest of its entity."""
+    between, sizes = inside.take(~inside.pairs.agree(parts)), np.bincount(parts)[parts]
+    ends = parts[np.concatenate(between.pairs)]
+    means = np.bincount(ends, np.tile(between.chances, 2), len(parts)) / np.bincount(ends, minlength=len(parts)).clip(1)
+    return group_chance(means[parts], sizes * (np.bincount(entities)[entities] - sizes))
 
 
 def _edit_links(statements: Sequence[Statement], same: Pairs, different: Pairs) -> hierarchy.Links:
@@ -66,17 +101,6 @@ def _edit_links(statements: Sequence[Statement], same: Pairs, different: Pairs) 
             parts.append((statement.pairs(), weight))
     weights = np.concatenate([np.full(len(pairs.left), weight) for pairs, weight in parts])
     return hierarchy.Links(*joined(*(pairs for pairs, _ in parts)), weights)
-
-
-def _informed(edges: Edges, entities: Array, pieces: Array, bound: Array, same: Pairs, different: Pairs) -> Array:
-    """The chances once the binding statements are known."""
-    confirmed = _beside(edges.pairs, same, pieces) | _beside(edges.pairs, same, edges.tight_groups(pieces))
-    chances = edges.chances.copy()
-    raised = confirmed & edges.pairs.agree(entities)
-    chances[raised] = np.minimum(1 - DOUBT_LEFT * (1 - chances[raised]), np.nextafter(np.float32(1), 0))
-    chances[edges.pairs.agree(bound)] = 1
-    chances[_beside(edges.pairs, different, entities)] = 0
-    return chances
 
 
 def _beside(pairs: Pairs, others: Pairs, labels: Array) -> Array:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.entities.groups import Groups, Pairs, distinct, numbered, pairs_needed
-from corrigo.entities.linkage import Linkage, agglomerate
+from corrigo.entities.groups import NO_PAIRS, Groups, Pairs, distinct, joined, numbered, pairs_needed
+from corrigo.entities.linkage import FORBIDDEN, Linkage, agglomerate
 from corrigo.kernels import Array
 
 ENTITY_LINKAGE = Linkage(0.6, 0.25)
 TIGHT_LINKAGE = Linkage(0.9, 0.9, 1.0)
+SUBENTITY_LINKAGES = (TIGHT_LINKAGE, Linkage(0.75, 0.75), Linkage(0.55, 0.55))
 # A chance of exactly 0 or 1 is reserved for what binding feedback has settled.
 LEAST_DOUBT = 1e-6
 LEAST_HOPE = 0.0005
@@ -41,17 +42,33 @@ class Edges(NamedTuple):
         judged = np.maximum(np.bincount(of_edge, minlength=len(keys)), pairs_needed(*groups.through(sizes)))
         return Contacts(groups, of_edge, np.bincount(of_edge, self.chances, len(keys)) / judged)
 
-    def without_hopeless(self, labels: Array) -> "Edges":
-        """Drop the edges between two entities if none of them could be a match."""
+    def hopeful(self, labels: Array) -> Array:
+        """Flags all but the edges between two entities none of which could be a match."""
         keep = self.pairs.agree(labels)
         keys = self.pairs.through(labels).keys()[~keep]
         keep[~keep] = np.isin(keys, keys[self.chances[~keep] > LEAST_HOPE])
-        return self.take(keep)
+        return keep
 
     def tight_groups(self, labels: Array) -> Array:
         """Sub-entities whose records are all but surely the same."""
         within = self.take(self.pairs.agree(labels))
         return agglomerate(len(labels), within.pairs, within.chances, TIGHT_LINKAGE)
+
+    def subentities(self, labels: Array, finest: Array | None = None) -> list[Array]:
+        """Nested parts of the entities, from the tight groups to the loosest. None divides a group of `finest`."""
+        within, parts = self.take(self.pairs.agree(labels)), np.arange(len(labels)) if finest is None else finest
+        levels = []
+        for linkage in SUBENTITY_LINKAGES:
+            parts = within.agglomerated(parts, linkage)
+            levels.append(parts)
+        return levels
+
+    def agglomerated(self, parts: Array, linkage: Linkage, apart: Pairs = NO_PAIRS) -> Array:
+        """Merge these parts further, but never so that a pair of `apart` comes together."""
+        sizes = np.bincount(parts)
+        contacts = self.take(~self.pairs.agree(parts)).contacts(parts, sizes)
+        scores = np.concatenate([contacts.chances, np.full(len(apart.left), FORBIDDEN)])
+        return agglomerate(len(sizes), joined(contacts.groups, apart.through(parts)), scores, linkage, sizes)[parts]
 
     def support(self, labels: Array) -> Array:
         """Each record's mean chance with the others of its group, or 1 if it is alone."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from corrigo.entities.compare import EXACT, Compare, Comparisons, similarity
 from corrigo.entities.groups import Groups, Pairs, distinct
-from corrigo.entities.settings import Role
+from corrigo.entities.identity import identity_columns, with_few_conflicts
 from corrigo.entities.table import BLANK, Table
 from corrigo.kernels import Array
 
@@ -24,9 +24,6 @@ SAMPLE_PAIRS = 20_000
 MATCHES_PRIOR = 30 * np.array([0.08, 0.05, 0.06, 0.1, 0.15, 0.56])
 IDENTITY_PRIOR = 30 * np.array([0.03, 0.02, 0.04, 0.08, 0.18, 0.65])
 STRANGERS_PRIOR = np.array([3, 1, 0.3, 0.1, 0.1, 0.1])
-# An entity's records seldom differ wholly in name or birth date. Any excess is put down to relatives.
-MOST_IDENTITY_CONFLICTS, HIGHEST_CONFLICT_LEVEL = 0.12, 3
-MOST_MODEL_CONFLICTS = 0.04
 # The number of other entities expected to have a value that was seen in only one.
 UNSEEN_HOLDERS = 0.2
 LEAST_CORRELATION = 0.15
@@ -46,19 +43,13 @@ class FieldWeights:
     @classmethod
     def learn(cls, table: Table, compare: Compare, groups: Groups, random: np.random.Generator) -> Self:
         within, between = _sample_pairs(groups, random)
-        matches = _level_counts(_levels(compare(within)))
-        agreeing = (matches[:, 3:].sum(axis=1) + 1) / (matches.sum(axis=1) + 2)
-        identity = table.having(Role.NAME) | table.derived | (table.having(Role.DATE) & (agreeing >= 0.5))
+        matches, stranger_levels = _level_counts(_levels(compare(within))), _levels(compare(between))
+        strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
+        identity = identity_columns(table, _shares(matches + 1 / 3), strangers)
         # A record can stand for no more than one independent pair.
         matches *= min(1, (len(table) - len(groups)) / max(len(within.left), 1))
         matches = _shares(matches + np.where(identity[:, None], IDENTITY_PRIOR, MATCHES_PRIOR))
-
-        stranger_levels = _levels(compare(between))
-        strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
-        conflicts = identity[:, None] & (strangers > matches) & (np.arange(1, LEVELS) <= HIGHEST_CONFLICT_LEVEL)
-        conflict_share = (matches * conflicts).sum(axis=1, keepdims=True)
-        most = np.where(table.derived, MOST_MODEL_CONFLICTS, MOST_IDENTITY_CONFLICTS)[:, None]
-        matches *= np.minimum(1, most / (conflict_share + 1e-9)) ** conflicts
+        matches = with_few_conflicts(table, identity, matches, strangers)
         # Less alike is never better evidence.
         chance = np.maximum.accumulate((strangers / matches)[:, ::-1], axis=1)[:, ::-1]
         chance, matches = (np.insert(values, 0, 1, axis=1).astype(np.float32) for values in (chance, matches))

@@ -15,6 +15,8 @@ LINK_SCALE = 8.0
 CLEAN_SOURCE_PENALTY = 6.0
 PLAUSIBLE = 0.05
 STEPS_PER_RECORD = 20
+# A step reads the trees that it touches, so larger ones get fewer steps.
+QUICK_TREE = 8
 # An entity is in doubt if some record's mean chance with it is within this of the cut.
 DOUBTFUL_MARGIN = 0.2
 MOST_DOUBTFUL_RECORDS = 3000
@@ -39,6 +41,8 @@ class Mover:
         # An edit is proposed often, since it is the reason for looking again.
         canopies = hierarchy.Canopies.of_pairs(*joined(edges.pairs.take(edges.chances > PLAUSIBLE), *[edited] * 4))
         seed = self.evidence.settings.seed
+        roots = hierarchy.roots(parents)[: len(records)]
+        steps = int(steps * min(1, QUICK_TREE / np.bincount(roots)[roots].mean()))
         return renumbered(hierarchy.sample(model, canopies, parents, steps=steps, seed=seed).entities)
 
     def refine(self, edges: Edges, labels: Array) -> Array:

@@ -8,9 +8,8 @@ from corrigo.entities import candidates
 from corrigo.entities.aliases import Aliases
 from corrigo.entities.bags import Rarity
 from corrigo.entities.compare import Compare, Comparer, Comparisons
-from corrigo.entities.edges import ENTITY_LINKAGE
 from corrigo.entities.groups import Groups, among, joined
-from corrigo.entities.linkage import agglomerate
+from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.matching import learn_matching
 from corrigo.entities.pair_model import PairModel
 from corrigo.entities.pooling import pooled_log_odds
@@ -22,8 +21,10 @@ from corrigo.kernels import Array
 
 # A large table has enough clear cases to settle the weights a round sooner.
 LARGE_TABLE = 20_000
-SEARCHING_ROUNDS = 2
+MORE_NEIGHBOURS = 3
 PROMISING = 0.25
+# Weights learned only from sure matches would grow stricter with every round.
+PROVISIONAL_LINKAGE = Linkage(0.45, 0.25)
 HOPELESS_LOG_ODDS = -12.0
 
 
@@ -40,25 +41,27 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
     for done in range(rounds):
         model = PairModel.learn(table, compare, compared, groups, random)
         # The first model is too rough to rule a pair out for good.
-        hopeful, scores = _scores(model, compared, sources, clean)
+        hopeful, scores = _scores(model, compared, groups, sources, clean)
         compared = hopeful if done else compared
         if done == rounds - 1:
             break
         chances = scores.chances(scores.log_odds)
-        groups = Groups(agglomerate(len(table), scores.pairs, chances, ENTITY_LINKAGE))
+        groups = Groups(agglomerate(len(table), scores.pairs, chances, PROVISIONAL_LINKAGE))
         if not done:
             aliases = Aliases.learn(table, groups, random)
             compared, compare = aliases(compared), _then(compare, aliases)
         near = scores.pairs.take(chances > PROMISING).through(groups.labels)
-        if done < SEARCHING_ROUNDS and not clean.any():
-            near = joined(near, candidates.neighbours(table, groups, rarity, 3)[0])
+        if done == 0 and not clean.any():
+            near = joined(near, candidates.neighbours(table, groups, rarity, MORE_NEIGHBOURS)[0])
+        elif done == 1:
+            near = joined(near, candidates.sharing_rare_words(table, groups, rarity, MORE_NEIGHBOURS))
         proposed = groups.pairs_between(near.distinct(), random).distinct()
         fresh = proposed.take(~among(proposed.keys(), tried))
         compared, tried = compared.plus(compare(fresh)), np.sort(np.append(tried, fresh.keys()), kind="stable")
     return scores
 
 
-def _scores(model: PairModel, compared: Comparisons, sources: Array, clean: Array) -> tuple[Comparisons, Scores]:
+def _scores(model: PairModel, compared: Comparisons, groups: Groups, sources: Array, clean: Array) -> tuple[Comparisons, Scores]:
     """The pairs that could be matches, and their scores."""
     compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
     log_odds, matching = model.log_odds(evidence), None
@@ -66,12 +69,12 @@ def _scores(model: PairModel, compared: Comparisons, sources: Array, clean: Arra
         features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part)))
         matching, log_odds = learn_matching(compared, sources, clean, log_odds, features)
     else:
-        log_odds = pooled_log_odds(len(sources), compared.pairs, log_odds, evidence, model.log_odds)
+        log_odds = pooled_log_odds(groups, compared.pairs, log_odds, evidence, model.log_odds)
 
     def terms(part: Array | slice) -> Array:
         return model.terms(compared.take(part), log_odds[part])
 
-    return compared, Scores(compared.pairs, log_odds, terms, model.spreads(), matching)
+    return compared, Scores(len(sources), compared.pairs, log_odds, terms, model.spreads(), matching)
 
 
 def _then(compare: Compare, aliases: Aliases) -> Compare:

@@ -13,13 +13,14 @@ import numpy as np
 from corrigo.kernels import Array, lean_kernel, plain
 
 ITERATIONS = 8
-PRIOR_SHARED = 0.25
 # Relatives who were merged at first look like matches, and their class would stay empty for good.
-FEWEST = 0.03
+FEWEST = 0.025
+# Imagined relatives, for each match, who share half of the columns. They keep a rare class from fitting noisy matches.
+IMAGINED = 0.015
 # Relatives who could share everything else would absorb the matches that have one bad cell.
 MOST_SHARED = 0.8
 # Likewise namesakes would absorb the entities whose records have little in common but the name.
-MOST_NAMESAKES = 0.1
+MOST_NAMESAKES = 0.4
 # At each level of similarity, the chance that related names are that alike, as a family's full names are.
 RESEMBLANCE = np.array([0, 0.0, 0.4, 0.4, 0.2, 0.0, 0], np.float32)
 
@@ -42,13 +43,14 @@ class Relatives:
         shared = np.where(namesakes[:, None], only_names, np.where(differing, 0.1, 0.4))
         model = cls(differing, shared.astype(np.float32), np.full(len(differing), 0.1), strangers)
         ratios, as_match = np.exp(weights), np.exp(np.minimum(weights.sum(axis=1, dtype=float), 690))
+        imagined = 2 + IMAGINED * matches
         for _ in range(ITERATIONS if len(differing) else 0):
             joint = model._likelihoods(weights, resemblance)
             membership = joint / (joint.sum(axis=0) + as_match + strangers)
             sizes = membership.sum(axis=1)
             if_shared = ratios * np.where(differing[:, None], resemblance, np.float32(1)) * model.shared[:, None]
             sharing = np.einsum("kp,kpc->kc", membership, if_shared / (if_shared + 1 - model.shared[:, None]))
-            shared = np.minimum((sharing + 2 * PRIOR_SHARED) / (sizes[:, None] + 2), MOST_SHARED)
+            shared = np.minimum((sharing + imagined / 2) / (sizes[:, None] + imagined), MOST_SHARED)
             counts = np.clip((sizes + 0.1) / (matches + 1), FEWEST, np.where(namesakes, MOST_NAMESAKES, np.inf))
             model = cls(
                 differing, np.where(namesakes[:, None], only_names, shared).astype(np.float32), counts, strangers

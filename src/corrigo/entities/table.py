@@ -56,7 +56,9 @@ def encode(cells: pl.DataFrame, roles: Mapping[str, Role], tie_breaks: list[pl.S
     for name, role, _ in inputs[:1]:
         if role is Role.NAME and share(name.str.contains(r"\d")) > LEAST_MODEL_NUMBERS:
             numbers = model_numbers(name)
-            inputs += [(numbers, Role.CODE, True)] * (numbers.count() > LEAST_MODEL_NUMBERS * name.count())
+            # Bare digits are more often postcodes or years.
+            if numbers.str.contains(r"\D").sum() > LEAST_MODEL_NUMBERS * name.count():
+                inputs.append((numbers, Role.CODE, True))
 
     def encode_columns(start: int, stop: int) -> list[tuple[pl.Series, pl.Series]]:
         return [_distinct(column, role) for column, role, _ in inputs[start:stop]]

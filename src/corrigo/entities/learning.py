@@ -1,0 +1,78 @@
+"""What answers teach about the weights, with the fit made without labels as the prior."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from corrigo.entities import logistic
+from corrigo.entities.edges import LEAST_DOUBT, Edges
+from corrigo.entities.groups import PAIRS_PER_RECORD, among, joined
+from corrigo.entities.scores import Scores
+from corrigo.entities.statements import Statement
+from corrigo.entities.threads import in_chunks
+from corrigo.kernels import Array
+
+# How much a named user's answer teaches, beside the owner's.
+USER_TRUST = 0.5
+ANSWERED = 25.0  # log-odds
+NEAR_THE_CUT = 4.0
+# The other answers of a batch teach much the same.
+CROWDING = 5.0
+TEACH = 1.0
+RAW = 0
+SPREAD = 1.0
+
+
+def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array]:
+    """The edges under weights refitted to the statements, and for each the wrong pairs that asking it would prevent."""
+    places, same, trust = _examples(scores, statements)
+    log_odds = scores.log_odds
+    chances = scores.chances(log_odds)
+    precision = np.diag(1 / (SPREAD * scores.spreads)**2)
+    if len(places):
+        terms, offsets = scores.terms(places), (logistic.logit(chances) if RAW else scores.margins(chances))[places]
+        change = logistic.fit(terms, same, SPREAD * scores.spreads, offsets, trust).astype(np.float32)
+        precision = precision + (terms.T * trust * _slope(offsets + terms @ change)) @ terms
+        log_odds = log_odds + in_chunks(len(log_odds), lambda part: scores.terms(part) @ change)
+        chances = scores.chances(log_odds)
+    if len(places) and scores.matching is not None:
+        # An answer frees or takes the places that other pairs compete for. Its own pair is left to the feedback.
+        binding, own = trust == 1, chances[places]
+        log_odds[places[binding]] = np.where(same[binding], ANSWERED, -ANSWERED)
+        chances = scores.chances(log_odds)
+        chances[places] = own
+    edges = Edges(scores.pairs, np.clip(chances, LEAST_DOUBT, 1 - LEAST_DOUBT).astype(np.float32))
+    return edges, _lessons(scores, scores.margins(chances), np.linalg.inv(precision))
+
+
+def _examples(scores: Scores, statements: Sequence[Statement]) -> tuple[Array, Array, Array]:
+    """The place of each stated pair that was scored, whether it is the same, and its weight.
+
+    A statement counts once, however many pairs it has.
+    """
+    pairs = [statement.pairs() for statement in statements]
+    counts = np.array([len(each.left) for each in pairs], int)
+    same = np.array([statement.same for statement in statements], bool)
+    trust = np.array([1.0 if statement.binding else USER_TRUST for statement in statements])
+    stated, keys = joined(*pairs).keys(), scores.pairs.keys()
+    scored = among(stated, keys)
+    return keys.searchsorted(stated[scored]), np.repeat(same, counts)[scored], np.repeat(trust / counts, counts)[scored]
+
+
+def _lessons(scores: Scores, margins: Array, covariance: Array) -> Array:
+    """Weights that are off misplace the pairs near the cut. An answer shrinks their covariance, and so that loss."""
+    near = np.flatnonzero(np.abs(margins) < NEAR_THE_CUT)
+    terms, slopes = scores.terms(near), _slope(margins[near]).astype(np.float32)
+    stands_for = np.maximum(np.maximum(*scores.sizes.take(near)) / PAIRS_PER_RECORD, 1).astype(np.float32)
+    loss = (terms.T * (stands_for * slopes / 4)) @ terms
+    directions = terms @ covariance.astype(np.float32)
+    variances, losses = np.einsum("pt,pt->p", directions, terms), np.einsum("pt,pt->p", directions @ loss, directions)
+    lessons = np.zeros(len(margins), np.float32)
+    lessons[near] = TEACH * slopes * losses / (1 + CROWDING * slopes * variances)
+    return lessons
+
+
+def _slope(log_odds: Array) -> Array:
+    chances = logistic.sigmoid(log_odds)
+    slopes: Array = chances * (1 - chances)
+    return slopes
