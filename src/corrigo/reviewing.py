@@ -44,15 +44,16 @@ class Reviewing(Replica[KindModel]):
         with self._current() as model:
             random = np.random.default_rng([seed, len(self._log.standing)])
             if audit:
-                return self._audit_questions(model, self._running_audit(model, audit, random), count, user)
+                self._begin_audit_if_needed(model, audit, random)
+                return self._audit_questions(model, count, user)
             agenda = model.agenda()
             reasons = select(agenda, count, self._log.seen_by(user), strategy, model.unit, random)
             worth, outlook, questions = agenda.worth(np.array(list(reasons), int)), agenda.outlook(), []
             with self._store.writing():
-                for (place, reason), gain, fixes in zip(reasons.items(), worth.gains, worth.fixes, strict=True):
+                for (place, reason), gain in zip(reasons.items(), worth.gains, strict=True):
                     subject, belief = agenda.subject(place), agenda.belief(place)
                     decision = model.decide(subject)
-                    name = self._store.note_question(subject, Forecast(decision, 1 - belief[decision], fixes, outlook))
+                    name = self._store.note_question(subject, Forecast(decision, 1 - belief[decision], outlook))
                     questions.append(Question(name, subject, model.options(subject), belief, float(gain), reason))
             return questions
 
@@ -126,7 +127,7 @@ class Reviewing(Replica[KindModel]):
 
     def audit(self) -> dict[str, Any] | None:
         """What the latest audit has measured of the result as it was when that began, as JSON values."""
-        with self._current() as model:
+        with self._current() as model, self._store.reading():
             if (audit := self._latest_audit()) is None:
                 return None
             live = self._log.live
@@ -155,32 +156,35 @@ class Reviewing(Replica[KindModel]):
         return advice, {"uncertainty_bits": now.uncertainty} | indicators(now, outcomes, removed)
 
     def _latest_audit(self) -> Audit | None:
-        with self._store.reading():
-            saved = self._store.latest_audit()
+        """Within a transaction."""
+        saved = self._store.latest_audit()
         return None if saved is None else Audit(**saved)
 
-    def _running_audit(self, model: KindModel, sampling: bool | str, random: np.random.Generator) -> Audit:
-        """The latest, unless the review has moved on from it or another sampling is asked for."""
-        audit = self._latest_audit()
+    def _begin_audit_if_needed(self, model: KindModel, sampling: bool | str, random: np.random.Generator) -> None:
+        """The latest goes on, unless the review has moved on from it or another sampling is asked for."""
+        with self._store.reading():
+            audit = self._latest_audit()
         if audit and sampling in (True, audit.sampling) and audit.other_feedback(self._log.live) < STALE_AFTER:
-            return audit
+            return
         with progress.stages("Drawing an audit", 1) as begin:
             begin("listing the decisions")
             name = sampling if isinstance(sampling, str) else SAMPLINGS[0]
             audit = Audit.begin(model, model.frame(), name, self._log.position, random)
         with self._store.writing():
-            self._store.add_audit(vars(audit))
-        return audit
+            self._store.save_audit(vars(audit), is_new=True)
 
-    def _audit_questions(self, model: KindModel, audit: Audit, count: int, user: str | None) -> list[Question]:
-        done = self._log.seen_by(user, audit.position) | audit.answers(self._log.live).keys()
-        reason, outlook = f"Drawn for the audit, by {audit.sampling} sampling.", model.agenda().outlook()
-        questions = []
+    def _audit_questions(self, model: KindModel, count: int, user: str | None) -> list[Question]:
+        outlook, questions = model.agenda().outlook(), []
         with self._store.writing():
-            for subject, (decision, doubt) in audit.pending(count, done).items():
+            audit = self._latest_audit()
+            assert audit is not None
+            done = self._log.seen_by(user, audit.position) | audit.answers(self._log.live).keys()
+            pending, reason = audit.pending(count, done), f"Drawn for the audit, by {audit.sampling} sampling."
+            self._store.save_audit(vars(audit.having_asked(pending)), is_new=False)
+            for subject, (decision, doubt) in pending.items():
                 options = model.options(subject)
                 belief = {option: 1 - doubt if option == decision else doubt / (len(options) - 1) for option in options}
-                name = self._store.note_question(subject, Forecast(decision, doubt, 0.0, outlook))
+                name = self._store.note_question(subject, Forecast(decision, doubt, outlook))
                 questions.append(Question(name, subject, options, belief, 0.0, reason))
         return questions
 

@@ -16,7 +16,7 @@ def project():
     return corrigo.resolve(contacts()[0])
 
 
-def review(project, keys, user=None):
+def review(project, keys, user=None, **choices):
     """Press the keys and then Ctrl-C, and return all that was shown."""
     remaining, screen = list(keys), io.StringIO()
 
@@ -25,7 +25,7 @@ def review(project, keys, user=None):
             raise KeyboardInterrupt
         return remaining.pop(0)
 
-    Review(project, user, Console(file=screen, width=100, height=24), read_key).run()
+    Review(project, user, Console(file=screen, width=100, height=24), read_key, **choices).run()
     return screen.getvalue()
 
 
@@ -42,6 +42,22 @@ def test_undo_asks_the_question_again(project):
     assert [(entry.subject, entry.value) for entry in project.feedback()] == [(question.subject, "different")]
     assert project.status()["skips"] == 0
     assert "nothing to undo" in shown
+
+
+def test_the_advice_is_on_the_screen_and_is_the_last_word(project, capsys):
+    first = project.advice().text
+    assert first[:40] in review(project, "dq")
+    assert capsys.readouterr().out == f"{project.advice().text}\n"
+
+
+def test_a_budget_ends_the_review_and_an_undo_gives_an_answer_back(project):
+    assert "no more questions" in review(project, "d dudddd", budget=3, batch=2)
+    assert project.summary()["answers"] == 3
+
+
+def test_an_audit_hides_the_guess_and_ends_with_its_report(project, capsys):
+    assert "best guess" not in review(project, "ddd", audit=True)
+    assert "90% interval" in capsys.readouterr().out
 
 
 def test_the_last_answer_can_still_be_undone():

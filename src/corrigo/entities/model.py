@@ -135,12 +135,10 @@ class EntityModel:
         return RefitSchedule(max(interval, 2 * LONGEST_INTERVAL, records // RECORDS_PER_INTERVAL), lag)
 
     def refitted(self, live: Sequence[Feedback]) -> Self:
-        evidence = self._evidence
+        evidence, statements = self._evidence, self._parsed(live)
         self._scores = self._scores or score_pairs(evidence, lambda stage: None)
-        model = type(self)(
-            evidence, Regions(evidence, solve(evidence, self._scores, self._parsed(live))), [], self._scores
-        )
-        model._statements = self._statements
+        model = type(self)(evidence, Regions(evidence, solve(evidence, self._scores, statements)), [], self._scores)
+        model._statements = {each.id: each for each in statements}
         model.update(live, live)
         return model
 

@@ -27,15 +27,17 @@ def advise(now: Outlook, planned: Sequence[float], outcomes: Sequence[Outcome], 
     """`planned` holds the errors that the model expects each of the next questions to fix."""
     seen, expected = sum(not each.agreed for each in outcomes), sum(each.forecast.doubt for each in outcomes)
     surprise = (seen + PRIOR_SURPRISES) / (expected + PRIOR_SURPRISES)
-    errors, fixes = surprise * now.errors, surprise * min(sum(planned), now.errors)
-    state = f"{about(errors, f'wrong {unit}').capitalize()} left, and the next {HORIZON} answers should fix "
-    state += f"{about(fixes, '').strip(' s')}."
+    # The questions were the likeliest errors, so their surprises say less about all the others.
+    errors = surprise**0.5 * now.errors
+    fixes = min(surprise * sum(planned), errors)
+    left = about(errors, f"wrong {unit}").capitalize()
+    state = f"{left} left, and the next {HORIZON} answers should fix {about(fixes)}."
     if not planned:
         stop, text = True, "Stop: there are no open questions."
     elif fixes >= FEWEST_FIXES and errors > NEGLIGIBLE_ERROR * now.scale:
         stop, text = False, f"Continue. {state}"
     elif len(outcomes) < FEWEST_ANSWERS:
-        stop, text = False, f"Continue, to check the model with {FEWEST_ANSWERS - len(outcomes)} more. {state}"
+        stop, text = False, f"Continue to {FEWEST_ANSWERS} answers, to check the model. {state}"
     else:
         stop, text = True, f"You can stop. {state}"
     return Advice(stop, errors, fixes, surprise, text)

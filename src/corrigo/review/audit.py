@@ -1,7 +1,7 @@
 """An audit: a random sample of a result's decisions, and the task's metrics as its answers show them."""
 
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
 
@@ -33,6 +33,7 @@ class Audit:
     decisions: Sequence[Any]
     strata: Sequence[int]
     weights: Sequence[float]
+    handed_out: int = 0  # draws. An answer about a later one was asked for another reason, and is no fair sample
 
     @classmethod
     def begin(
@@ -59,6 +60,9 @@ class Audit:
         subjects = islice((subject for subject in draws if subject not in done), count)
         return {subject: (draws[subject][0], self.doubts[draws[subject][1]]) for subject in subjects}
 
+    def having_asked(self, subjects: Iterable[Subject]) -> Self:
+        return replace(self, handed_out=max([self.handed_out, *(self.subjects.index(each) + 1 for each in subjects)]))
+
     def answers(self, live: Sequence[Feedback]) -> dict[Subject, Any]:
         """For each subject the newest binding answer since the audit began, or else the newest."""
         return {entry.subject: entry.value for entry in sorted(self._own(live), key=lambda entry: entry.binding)}
@@ -78,7 +82,7 @@ class Audit:
         return list(zip(self.subjects, self.decisions, strict=True))
 
     def _own(self, live: Sequence[Feedback]) -> list[Feedback]:
-        drawn = set(self.subjects)
+        drawn = set(self.subjects[: self.handed_out])
         return [
             entry for entry in live if entry.id > self.position and entry.action == "answer" and entry.subject in drawn
         ]

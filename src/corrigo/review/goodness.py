@@ -4,8 +4,6 @@ IG is the information gain, M the share of factors that two subjects have in com
 q = M IG the importance. M is never stored: each product with it passes through the factors, in linear time.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from corrigo.kernels import Array
@@ -20,14 +18,6 @@ class Goodness:
         self._gains, self._ties = gains.astype(float), ties
         self._factors_of, self._items_of = _Lists(ties.items, ties.factors), _Lists(ties.factors, ties.items)
         self.importance = self._correlated(self._gains)
-
-    def redundancy(self, batch: Sequence[int]) -> float:
-        gains = np.zeros(len(self._gains))
-        gains[list(batch)] = self._gains[list(batch)]
-        return float(gains @ self._correlated(gains))
-
-    def of(self, batch: Sequence[int], weight: float) -> float:
-        return float(weight * (self.importance * self._gains)[list(batch)].sum()) - self.redundancy(batch)
 
     def greedy(self, allowed: Array, count: int, weight: float) -> dict[int, float]:
         """Subjects in the order chosen, each with what it added to Q. That is within 1 − 1/e of the best batch."""

@@ -15,7 +15,6 @@ class Forecast(NamedTuple):
 
     decision: Any
     doubt: float  # the chance that the answer differs from the decision
-    fixes: float
     outlook: Outlook
 
 
@@ -29,13 +28,13 @@ def recent_outcomes(store: Store, log: Log) -> list[Outcome]:
     """Of the latest answers that stand, oldest first. Within a read."""
     answers = {entry.id: entry.value for entry in log.live if entry.action == "answer"}
     outcomes: list[Outcome] = []
-    for first in list(answers)[-ROUND * ROUNDS_KEPT :][:1]:
-        for entry, changes, saved in store.effects_from(first):
-            if entry in answers:
-                forecast = Forecast(*saved)._replace(outlook=Outlook(*saved[-1]))
-                outcomes.append(Outcome(forecast, answers[entry] == forecast.decision, changes))
-            else:
-                outcomes[-1] = outcomes[-1]._replace(changes=outcomes[-1].changes + changes)
+    first = min(list(answers)[-ROUND * ROUNDS_KEPT :], default=log.position + 1)
+    for entry, changes, saved in store.effects_from(first):
+        if entry in answers:
+            decision, doubt, outlook = saved
+            outcomes.append(Outcome(Forecast(decision, doubt, Outlook(*outlook)), answers[entry] == decision, changes))
+        elif outcomes:
+            outcomes[-1] = outcomes[-1]._replace(changes=outcomes[-1].changes + changes)
     return outcomes
 
 

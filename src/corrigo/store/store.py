@@ -196,8 +196,13 @@ class Store:
         query = "SELECT entry, changes, forecast FROM effects WHERE entry >= ? ORDER BY entry"
         return [(number, changes, _parse(text)) for number, changes, text in self._connection.execute(query, (entry,))]
 
-    def add_audit(self, sample: Mapping[str, Any]) -> None:
-        self._connection.execute("INSERT INTO audits (sample) VALUES (?)", (_json(sample),))
+    def save_audit(self, sample: Mapping[str, Any], is_new: bool) -> None:
+        """Add an audit, or bring the latest up to date."""
+        self._connection.execute(
+            "INSERT INTO audits VALUES ((SELECT coalesce(max(id), 0) + ? FROM audits), ?) "
+            "ON CONFLICT (id) DO UPDATE SET sample = excluded.sample",
+            (is_new, _json(sample)),
+        )
 
     def latest_audit(self) -> dict[str, Any] | None:
         row = self._connection.execute("SELECT sample FROM audits ORDER BY id DESC LIMIT 1").fetchone()
