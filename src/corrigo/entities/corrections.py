@@ -18,7 +18,7 @@ BINDING = 1e6
 USER_WEIGHT = 3.0
 FEWEST_STEPS, MOST_STEPS = 500, 3000
 # What an answer leaves of the odds against it, for the groups of its two records. Either may be a stray in its group.
-DOUBT_LEFT, HOPE_LEFT = 0.02, 0.1
+DOUBT_LEFT, HOPE_LEFT = 0.1, 0.1
 
 
 def corrected(

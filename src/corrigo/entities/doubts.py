@@ -5,7 +5,6 @@ import numpy as np
 from corrigo.entities.confidence import group_chance
 from corrigo.entities.edges import Edges
 from corrigo.entities.groups import Pairs, best_of_each, distinct, numbered
-from corrigo.entities.logistic import logit, sigmoid
 from corrigo.entities.regions import Regions
 from corrigo.kernels import Array
 
@@ -21,10 +20,7 @@ DOUBT = np.dtype(
         ("value", np.float32),  # of asking, which counts what the answer would teach too
     ]
 )
-SUP = 0
-CORE, CORE2 = 0.1, 0.1
-TAIL, SOFT = 0, 1.3
-POWER, SIZEP, SPLIT = 1.0, 1.0, 1.0
+_BYTES = np.dtype((np.void, DOUBT.itemsize))
 
 
 class Doubts:
@@ -44,18 +40,20 @@ class Doubts:
         edges = regions.edges.take(touching)
         near = distinct(np.concatenate(edges.pairs))
         entities, labels = numbered(regions.labels[near])
-        fresh = _doubts(edges.local(near), regions.solution.lessons[touching], labels, np.bincount(regions.labels)[entities])
+        fresh = _doubts(
+            edges.local(near), regions.solution.lessons[touching], labels, np.bincount(regions.labels)[entities]
+        )
         fresh["left"], fresh["right"] = near[fresh["left"]], near[fresh["right"]]
         stale = changed[self._doubts["left"]] | changed[self._doubts["right"]]
-        self._doubts = np.concatenate([self._doubts[~stale], fresh])
+        # NumPy copies plain bytes several times faster than fields.
+        self._doubts = np.concatenate([self._doubts.view(_BYTES).compress(~stale), fresh.view(_BYTES)]).view(DOUBT)
 
 
 def _doubts(edges: Edges, lessons: Array, labels: Array, sizes: Array | None = None) -> Array:
     sizes = np.bincount(labels) if sizes is None else sizes
     within, levels = edges.pairs.agree(labels), edges.subentities(labels)
-    # An answer about two records settles more if each is at the core of its part.
-    core = np.log(np.bincount(levels[0]))[levels[0]] * CORE + np.log(np.bincount(levels[-1]))[levels[-1]] * CORE2
-    core += SUP * edges.support(labels)
+    # An answer about two records says more about their groups if neither is a stray.
+    core = 2 * edges.support(labels) + sum(np.log(np.bincount(parts))[parts] for parts in (levels[0], levels[-1])) / 5
     inside = edges.take(within)
     whole = np.bincount(levels[0])[levels[0]] == sizes[labels]
     alone = np.where(whole, len(labels) + np.arange(len(labels)), levels[0])
@@ -96,15 +94,10 @@ def _table(pairs: Pairs, mean_chances: Array, pair_counts: Array, together: bool
     """The gain is the entropy of the answer, in bits, for each pair of records that it would settle."""
     unsettled = (mean_chances > 0) & (mean_chances < 1)
     chance = np.clip(group_chance(mean_chances, pair_counts)[unsettled], 1e-6, 1 - 1e-6)
-    if TAIL:
-        x = logit(chance)
-        chance = np.where(mean_chances[unsettled] > 1 - 5e-7, chance, sigmoid(np.sign(x) * TAIL * np.log1p(np.abs(x) * SOFT / TAIL)))
     table = np.empty(len(chance), DOUBT)
     table["left"], table["right"] = pairs.take(unsettled)
     table["chance"] = chance
     table["gain"] = -(chance * np.log2(chance) + (1 - chance) * np.log2(1 - chance)) * pair_counts[unsettled]
     table["pairs"] = pair_counts[unsettled]
-    wrong = 1 - chance if together else chance
-    table["fixes"] = wrong * table["pairs"]
-    table["value"] = wrong**POWER * table["pairs"]**SIZEP * (SPLIT if together else 1)
+    table["fixes"] = table["value"] = (1 - chance if together else chance) * table["pairs"]
     return table

@@ -37,5 +37,7 @@ def with_few_conflicts(table: Table, identity: Array, matches: Array, strangers:
         matches = np.where(identity[:, None], np.minimum(matches, MOST_AT_LEVEL), matches)
     kinds = [table.derived, table.having(Role.DATE)]
     most = np.select(kinds, [MOST_MODEL_CONFLICTS, MOST_DATE_CONFLICTS], MOST_NAME_CONFLICTS)[:, None]
-    limited: Array = matches * np.minimum(1, most / ((matches * conflicts).sum(axis=1, keepdims=True) + 1e-9)) ** conflicts
+    limited: Array = (
+        matches * np.minimum(1, most / ((matches * conflicts).sum(axis=1, keepdims=True) + 1e-9)) ** conflicts
+    )
     return limited

@@ -18,9 +18,8 @@ ANSWERED = 25.0  # log-odds
 NEAR_THE_CUT = 4.0
 # The other answers of a batch teach much the same.
 CROWDING = 5.0
-TEACH = 1.0
-RAW = 0
-SPREAD = 1.0
+# The model of the errors is rough, and promises more from better weights than they give.
+KEPT_PROMISE = 0.6
 
 
 def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array]:
@@ -28,10 +27,10 @@ def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array
     places, same, trust = _examples(scores, statements)
     log_odds = scores.log_odds
     chances = scores.chances(log_odds)
-    precision = np.diag(1 / (SPREAD * scores.spreads)**2)
+    precision = np.diag(1 / scores.spreads**2)
     if len(places):
-        terms, offsets = scores.terms(places), (logistic.logit(chances) if RAW else scores.margins(chances))[places]
-        change = logistic.fit(terms, same, SPREAD * scores.spreads, offsets, trust).astype(np.float32)
+        terms, offsets = scores.terms(places), scores.margins(chances)[places]
+        change = logistic.fit(terms, same, scores.spreads, offsets, trust).astype(np.float32)
         precision = precision + (terms.T * trust * _slope(offsets + terms @ change)) @ terms
         log_odds = log_odds + in_chunks(len(log_odds), lambda part: scores.terms(part) @ change)
         chances = scores.chances(log_odds)
@@ -68,7 +67,7 @@ def _lessons(scores: Scores, margins: Array, covariance: Array) -> Array:
     directions = terms @ covariance.astype(np.float32)
     variances, losses = np.einsum("pt,pt->p", directions, terms), np.einsum("pt,pt->p", directions @ loss, directions)
     lessons = np.zeros(len(margins), np.float32)
-    lessons[near] = TEACH * slopes * losses / (1 + CROWDING * slopes * variances)
+    lessons[near] = KEPT_PROMISE * slopes * losses / (1 + CROWDING * slopes * variances)
     return lessons
 
 

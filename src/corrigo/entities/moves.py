@@ -16,7 +16,7 @@ CLEAN_SOURCE_PENALTY = 6.0
 PLAUSIBLE = 0.05
 STEPS_PER_RECORD = 20
 # A step reads the trees that it touches, so larger ones get fewer steps.
-QUICK_TREE = 8
+QUICK_TREE = 16
 # An entity is in doubt if some record's mean chance with it is within this of the cut.
 DOUBTFUL_MARGIN = 0.2
 MOST_DOUBTFUL_RECORDS = 3000

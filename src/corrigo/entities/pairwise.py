@@ -61,7 +61,9 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
     return scores
 
 
-def _scores(model: PairModel, compared: Comparisons, groups: Groups, sources: Array, clean: Array) -> tuple[Comparisons, Scores]:
+def _scores(
+    model: PairModel, compared: Comparisons, groups: Groups, sources: Array, clean: Array
+) -> tuple[Comparisons, Scores]:
     """The pairs that could be matches, and their scores."""
     compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
     log_odds, matching = model.log_odds(evidence), None

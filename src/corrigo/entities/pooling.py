@@ -21,7 +21,9 @@ POOLED_SHARE = 0.75
 USUAL_GROWTH, MOST_SIZE_PENALTY = 0.3, 2.0
 
 
-def pooled_log_odds(entities: Groups, pairs: Pairs, own: Array, evidence: Array, score: Callable[[Array], Array]) -> Array:
+def pooled_log_odds(
+    entities: Groups, pairs: Pairs, own: Array, evidence: Array, score: Callable[[Array], Array]
+) -> Array:
     """Each pair's own log-odds, mixed with those of the largest sub-entities that keep its records apart."""
     log_odds = own.copy()
     for cut in LEVELS:
@@ -38,7 +40,7 @@ def pooled_log_odds(entities: Groups, pairs: Pairs, own: Array, evidence: Array,
 
 
 def _size_prior(entities: Groups, sizes: Pairs) -> Array:
-    """A penalty for growing past a size at which nearly all entities stop, as they do at 2 where two lists were mixed."""
+    """A penalty for growing past a size at which nearly all entities stop, such as 2 in a mix of two lists."""
     reaching = np.cumsum(np.bincount(entities.sizes, minlength=2 * np.maximum(*sizes).max(initial=0) + 1)[::-1])[::-1]
     growing = (reaching[sizes.left + sizes.right] + 1) / (reaching[np.maximum(*sizes)] + 1)
     penalties: Array = np.log(growing / USUAL_GROWTH).clip(-MOST_SIZE_PENALTY, 0)

@@ -4,17 +4,16 @@ They are a function of the solution and the live feedback, worked out afresh for
 So a change costs only its region, and an undo restores exactly what was there.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
 from corrigo.entities.corrections import corrected
 from corrigo.entities.edges import Edges, Incidence
 from corrigo.entities.evidence import Evidence
-from corrigo.entities.groups import Groups, Pairs, distinct, first_members, numbered, renumbered
-from corrigo.entities.linkage import components
+from corrigo.entities.groups import Groups, first_members, numbered, renumbered
 from corrigo.entities.moves import Mover
 from corrigo.entities.solution import Solution
 from corrigo.entities.statements import Statement
@@ -36,22 +35,21 @@ class Regions:
         self.edges = Edges(solution.edges.pairs, (solution.edges.chances if chances is None else chances).copy())
         self.incidence = Incidence(solution.edges.pairs, len(evidence))
         self._mover = Mover(evidence, solution.weights, solution.clean)
-        self._reaches: dict[int, Array] = {}
+        self._reaches: dict[int, set[int]] = {}
+        self._stated: dict[int, dict[int, Statement]] = defaultdict(dict)
 
     def apply(self, live: Sequence[Statement], changed: Sequence[Statement]) -> Array:
         """Work out again the regions that `changed` touches. Returns their records."""
         if not changed:
             return np.empty(0, np.int32)
-        reaches = [self._reach(statement) for statement in (*live, *changed)]
-        lengths = np.array([len(reach) for reach in reaches])
-        entities, places = numbered(np.concatenate(reaches))
-        firsts, stated = places[lengths.cumsum() - lengths], lengths[: len(live)].sum()
-        regions = components(len(entities), Pairs(np.repeat(firsts, lengths), places).take(slice(stated)))
+        self._index(live, changed)
+        waiting = {entity for statement in changed for entity in self._reach(statement)}
         touched = []
-        for region in distinct(regions[places[stated:]]):
-            records = np.sort(self._entities.members_of(entities[regions == region]))
-            self._solve(records, list(compress(live, regions[firsts] == region)))
-            touched.append(records)
+        while waiting:
+            entities, statements = self._region(waiting.pop())
+            waiting -= entities
+            touched.append(np.sort(self._entities.members_of(np.fromiter(entities, int))))
+            self._solve(touched[-1], statements)
         # An edge that left with an undone statement's reach lies between two regions now.
         records = np.concatenate(touched)
         edges = self.incidence.touching(records)
@@ -60,6 +58,24 @@ class Regions:
         between = edges[~self.edges.pairs.take(edges).agree(region_of)]
         self.edges.chances[between] = self.solution.edges.chances[between]
         return records
+
+    def _index(self, live: Sequence[Statement], changed: Sequence[Statement]) -> None:
+        """List the live statements under each entity that they reach."""
+        for statement in changed if self._stated else live:
+            for entity in self._reach(statement):
+                if self._stated[entity].pop(statement.id, None) is None:
+                    self._stated[entity][statement.id] = statement
+
+    def _region(self, start: int) -> tuple[set[int], list[Statement]]:
+        """The entities that live statements connect to this one, and those statements, oldest first."""
+        entities, frontier = {start}, [start]
+        statements: dict[int, Statement] = {}
+        for entity in frontier:
+            for statement in self._stated[entity].values():
+                statements[statement.id] = statement
+                frontier += self._reach(statement) - entities
+                entities |= self._reach(statement)
+        return entities, [statements[entry] for entry in sorted(statements)]
 
     def _solve(self, records: Array, statements: Sequence[Statement]) -> None:
         inside = self.incidence.inside(records)
@@ -76,13 +92,13 @@ class Regions:
             labels, chances = corrected(self._mover, records, labels, edges, local)
         self.labels[records], self.edges.chances[inside] = records[first_members(labels)], chances
 
-    def _reach(self, statement: Statement) -> Array:
+    def _reach(self, statement: Statement) -> set[int]:
         """The solution's entities that hold the statement's records, and their best rivals for those records."""
         if statement.id not in self._reaches:
             labels, edges = self.solution.labels, self.solution.edges.take(self.incidence.touching(statement.records))
             outward = edges.take(~edges.pairs.agree(labels) & (edges.chances > RIVAL_CHANCE))
             rivals = outward.pairs.take(np.argsort(-outward.chances, kind="stable")[:MOST_RIVALS])
-            self._reaches[statement.id] = distinct(labels[np.concatenate([statement.records, *rivals])])
+            self._reaches[statement.id] = set(labels[np.concatenate([statement.records, *rivals])].tolist())
         return self._reaches[statement.id]
 
     @cached_property

@@ -6,7 +6,7 @@ import polars as pl
 from corrigo.entities.authors.mentions import Mentions
 from corrigo.entities.bags import Rarity
 from corrigo.entities.compare import Comparer, similarity
-from corrigo.entities.groups import Groups, Pairs, numbered
+from corrigo.entities.groups import Groups, Pairs, best_of_each, numbered
 from corrigo.entities.names import NICKNAME
 from corrigo.entities.settings import Role
 from corrigo.entities.table import encode
@@ -49,6 +49,13 @@ class Namesakes:
         factors[~pairs.agree(self._spelt_out)] *= ABBREVIATED
         factors[(both_middles & ~same_middle) | ~self._compatible(pairs.through(self._first))] = 0
         return factors
+
+    def spokesmen(self, groups: Groups) -> Array:
+        """For each group, a mention with its usual name in full. Most of its mentions may give only an initial."""
+        forms = numbered(self._first.astype(np.int64) << 32 | self._middle)[1]
+        uses = numbered(groups.labels.astype(np.int64) << 32 | forms)[1]
+        detail = 1 + 9 * self._spelt_out + 3 * (self._middle > 0)
+        return best_of_each(groups.labels, (np.bincount(uses)[uses] * detail).astype(float))
 
     def _compatible(self, firsts: Pairs) -> Array:
         keys, places = numbered(firsts.keys())

@@ -24,13 +24,13 @@ FIELD_WEIGHTS = {"coauthors": 1.3, "code": 1.0, "title": 0.45, "other": 0.18, "t
 # What the name alone is worth, and what a conflict of names costs.
 NAME_ONLY, CONFLICT = 0.001, 0.03
 # Two lone mentions agree by chance more easily than two large groups do.
-FINAL = Linkage(0.125, 0.03, np.inf)
+FINAL = Linkage(0.125, 0.027, np.inf)
 # Two mentions of a name with this factor are one person even if they share nothing else.
 UNIQUE_NAME = 18.0
 LEVELS = FINAL.floor * np.array([16, 8, 4, 2.8, 2, 1.4, 1, 1])
 # A last level merges nothing, and only scores what is left apart.
 NEVER = 1e9
-NEIGHBOURS = 12
+NEIGHBOURS = 20
 # The log-odds for each factor of e by which a similarity passes the cut.
 STEEPNESS = 2.0
 # Of a constant, the log-odds, the name's rarity, and the sizes of the smaller and of the larger group.
@@ -45,17 +45,16 @@ def score_mentions(mentions: Mentions, random: np.random.Generator, advance: Cal
     advance("joining sub-entities")
     for floor in (*LEVELS.tolist(), NEVER):
         near, content = nearest(_mean_bags(bags, groups), NEIGHBOURS)
-        pairs, counts = groups.pairs_between(near, random), groups.pair_counts(near)
-        of_pair, factors = np.repeat(np.arange(len(counts)), counts), namesakes.factors(pairs)
-        factor, conflicts = (np.bincount(of_pair, values, len(counts)) / counts for values in (factors, factors == 0))
-        alike = content * factor + FINAL.cut * (factor / UNIQUE_NAME) ** 4 - CONFLICT * conflicts
+        factor = namesakes.factors(near.through(namesakes.spokesmen(groups)))
+        alike = content * factor + FINAL.cut * (factor / UNIQUE_NAME) ** 4 - CONFLICT * (factor == 0)
         linkage, sizes = Linkage(max(FINAL.cut, floor), floor, np.inf), near.through(groups.sizes)
         labels = agglomerate(len(groups), near, alike, linkage, groups.sizes)
         merged = near.agree(labels)
         # A merge of several groups at once vouches for every pair in it.
         terms = _terms(np.maximum(alike, merged * linkage.cut_for(sizes.left * sizes.right)), factor, sizes)
-        settled = (merged | (floor == NEVER))[of_pair]
-        scored.append((pairs.take(settled), terms[of_pair[settled]]))
+        settled = merged | (floor == NEVER)
+        counts = groups.pair_counts(near.take(settled))
+        scored.append((groups.pairs_between(near.take(settled), random), np.repeat(terms[settled], counts, axis=0)))
         groups = Groups(labels[groups.labels])
 
     keys, first = np.unique(joined(*(pairs for pairs, _ in scored)).keys(), return_index=True)
@@ -65,7 +64,9 @@ def score_mentions(mentions: Mentions, random: np.random.Generator, advance: Cal
 
 def _terms(alike: Array, factor: Array, sizes: Pairs) -> Array:
     counts = sizes.left * sizes.right
-    log_odds = logit(ENTITY_LINKAGE.cut_for(counts)) + STEEPNESS * np.log(np.maximum(alike / FINAL.cut_for(counts), 0.02))
+    log_odds = logit(ENTITY_LINKAGE.cut_for(counts)) + STEEPNESS * np.log(
+        np.maximum(alike / FINAL.cut_for(counts), 0.02)
+    )
     logs = np.log([np.maximum(factor, 0.3), np.minimum(*sizes) / 3, np.maximum(*sizes) / 20])
     return np.stack([np.ones_like(log_odds), log_odds, *logs], axis=1, dtype=np.float32)
 
