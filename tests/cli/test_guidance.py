@@ -26,7 +26,7 @@ def test_status_shows_the_indicators_an_audit_and_the_advice(run, contacts_proje
 
 
 def test_a_question_shows_its_reason_but_an_audit_hides_the_guess(run, contacts_project):
-    assert "Expected to put right" in run("ask contacts.corrigo").stdout
+    assert "The most useful now" in run("ask contacts.corrigo").stdout
     printed = run("ask contacts.corrigo --sampling walk").stdout
     assert "by walk sampling" in printed
     assert "best guess" not in printed

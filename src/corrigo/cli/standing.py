@@ -1,5 +1,6 @@
 """How a review stands, in words: the indicators, the audit and cross-validation."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -44,7 +45,8 @@ def say_audit(audit: Mapping[str, Any]) -> None:
         }
         | ({"other feedback since": audit["feedback_since"]} if audit["feedback_since"] else {})
     )
-    say(f"  {audit['scope']}")
+    for line in textwrap.wrap(audit["scope"], 76):
+        say(f"  {line}")
 
 
 def _share(value: float | None, remark: str) -> str:

@@ -12,7 +12,6 @@ from corrigo.kernels import Array
 from corrigo.model import Agenda, Subject
 from corrigo.review import STRATEGIES
 from corrigo.review.goodness import Goodness
-from corrigo.review.wording import about
 
 FIRST_REVALUED = 4
 
@@ -45,8 +44,8 @@ def select(
         case "goodness":
             return dict(_by_goodness(agenda, allowed, count))
     return {
-        step.place: f"Expected to put right {about(step.fixes, f'wrong {unit}')}"
-        + (", beyond what the questions before it do." if earlier else ", and the most useful question now.")
+        step.place: f"The most useful {'after those before it' if earlier else 'now'}: "
+        f"its answer should fix {step.fixes:,.{1 if step.fixes < 10 else 0}f} wrong {unit}s on average."
         for earlier, step in enumerate(plan(agenda, allowed, count))
     }
 
