@@ -149,8 +149,10 @@ class Reviewing(Replica[KindModel]):
         with self._current() as model:
             with self._store.reading():
                 outcomes = recent_outcomes(self._store, self._log)
+            # What a named user has answered is still open, but asking again would fix less than the model expects.
+            spent = self._log.seen_by(None) | {entry.subject for entry in self._log.live if entry.action == "answer"}
             agenda = model.agenda()
-            now, steps = agenda.outlook(), plan(agenda, unseen(agenda, self._log.seen_by(None)), HORIZON)
+            now, steps = agenda.outlook(), plan(agenda, unseen(agenda, spent), HORIZON)
         removed = steps[ROUND].removed if len(steps) > ROUND else now.uncertainty if steps else 0.0
         advice = advise(now, [step.fixes for step in steps], outcomes, model.unit)
         return advice, {"uncertainty_bits": now.uncertainty} | indicators(now, outcomes, removed)

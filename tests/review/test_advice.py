@@ -75,6 +75,11 @@ def test_following_the_advice_stops_with_little_left_to_gain(people, answer_righ
     assert quality[-1] - quality[0] < 0.02
 
 
+def test_a_named_users_answers_count_towards_stopping():
+    project = coins(25, 0.85)
+    assert len([project.answer(question.id, 0, user="ana") for question in project.review(user="ana")]) == 20
+
+
 def test_a_table_without_duplicates_stops_early(people):
     project, truth = people
     unique = project.result().join(truth.unique("entity", keep="first"), on="id", how="semi")
