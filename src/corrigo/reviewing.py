@@ -12,7 +12,7 @@ from corrigo.model import Question, Subject
 from corrigo.replica import KindModel, Replica, check_user
 from corrigo.review import SAMPLINGS
 from corrigo.review.advice import HORIZON, Advice, advise
-from corrigo.review.audit import STALE_AFTER, Audit
+from corrigo.review.audit import Audit
 from corrigo.review.folds import cross_validated
 from corrigo.review.history import ROUND, Forecast, recent_outcomes
 from corrigo.review.indicators import ROUNDS_SHOWN, indicators, relative
@@ -166,7 +166,7 @@ class Reviewing(Replica[KindModel]):
         """The latest goes on, unless the review has moved on from it or another sampling is asked for."""
         with self._store.reading():
             audit = self._latest_audit()
-        if audit and sampling in (True, audit.sampling) and audit.other_feedback(self._log.live) < STALE_AFTER:
+        if audit and sampling in (True, audit.sampling) and not audit.is_stale(self._log.live):
             return
         with progress.stages("Drawing an audit", 1) as begin:
             begin("listing the decisions")

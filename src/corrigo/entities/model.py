@@ -77,6 +77,10 @@ class EntityModel:
         }
 
     @property
+    def evidence(self) -> Evidence:
+        return self._evidence
+
+    @property
     def records(self) -> Records:
         return self._evidence.records
 
@@ -87,10 +91,6 @@ class EntityModel:
     def entity_of(self, record: str) -> list[str]:
         labels = self._regions.labels
         return sorted(self._evidence.ids.filter(labels == labels[self._evidence.numbers([record])]))
-
-    @property
-    def evidence(self) -> Evidence:
-        return self._evidence
 
     def agenda(self) -> EntityAgenda:
         if self._agenda is None:

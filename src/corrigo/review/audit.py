@@ -7,12 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from corrigo.kernels import Array
 from corrigo.model import Feedback, Frame, Model, Subject
 from corrigo.review.error_rates import plausible_rates
 from corrigo.review.sampling import draw_sample
 
 MOST_DRAWS = 2000
 LEVEL, CASES = 0.9, 4000
+QUANTILES = (0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2)
 LEAST_DOUBT = 1e-6
 STALE_AFTER = 20  # other answers and edits since an audit's latest answer
 
@@ -68,18 +70,19 @@ class Audit:
         return {entry.subject: entry.value for entry in sorted(self._own(live), key=lambda entry: entry.binding)}
 
     def other_feedback(self, live: Sequence[Feedback]) -> int:
-        """How many answers and edits have come since the audit's latest answer."""
+        """How many answers and edits that are not its own have come since it began."""
+        return sum(entry.id > self.position for entry in live) - len(self._own(live))
+
+    def is_stale(self, live: Sequence[Feedback]) -> bool:
         latest = max((entry.id for entry in self._own(live)), default=self.position)
-        return sum(entry.id > latest for entry in live)
+        return sum(entry.id > latest for entry in live) >= STALE_AFTER
 
     def report(self, model: Model, answers: Mapping[Subject, Any]) -> dict[str, Any]:
         """Each metric's estimate and interval, once there is an answer."""
-        wrong = {subject for subject, decision in self._decided() if answers.get(subject, decision) != decision}
+        decided = zip(self.subjects, self.decisions, strict=True)
+        wrong = {subject for subject, decision in decided if answers.get(subject, decision) != decision}
         figures = {"sampling": self.sampling, "answers": len(answers), "wrong": len(wrong), "scope": self.scope}
         return figures | {"level": LEVEL, "metrics": self._metrics(model, answers, wrong) if answers else {}}
-
-    def _decided(self) -> list[tuple[Subject, Any]]:
-        return list(zip(self.subjects, self.decisions, strict=True))
 
     def _own(self, live: Sequence[Feedback]) -> list[Feedback]:
         drawn = set(self.subjects[: self.handed_out])
@@ -98,11 +101,11 @@ class Audit:
                 # No sample without errors can rule out that there are none, so the interval must reach that far.
                 totals[side, totals[side] <= np.quantile(totals[side], 1 - LEVEL)] = 0
         return {
-            name: dict(zip(("estimate", "low", "high"), np.quantile(cases, _QUANTILES).tolist(), strict=True))
+            name: dict(zip(("estimate", "low", "high"), np.quantile(cases, QUANTILES).tolist(), strict=True))
             for name, cases in model.metrics(np.bincount(sides, sizes, model.sides), totals.round()).items()
         }
 
-    def _counts(self, answered: Container[Subject], wrong: Container[Subject]) -> tuple[Any, Any]:
+    def _counts(self, answered: Container[Subject], wrong: Container[Subject]) -> tuple[Array, Array]:
         """By stratum, the draws and the errors among them. Unequal weights count as fewer draws, by Kish's rule."""
         firsts = dict(zip(reversed(self.subjects), reversed(range(len(self.subjects))), strict=True))
         reached = max(first for subject, first in firsts.items() if subject in answered)
@@ -116,6 +119,3 @@ class Audit:
         )
         draws_per_weight = total / np.maximum(squares, 1e-300)
         return total * draws_per_weight, errors * draws_per_weight
-
-
-_QUANTILES = (0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2)
