@@ -9,8 +9,8 @@ from corrigo.kernels import Array
 
 # Chances from comparisons that are taken to be independent are surer than they should be.
 SOFTENING = 0.8
-# One logistic regression over public tables of all kinds. Leaving out any table changes its ranking little.
-BIAS, IMPLIED, COHESION, TIGHT_SHARE, SIZE = -0.6, 0.45, 0.14, 1.7, 0.45
+# One logistic regression over public tables of all kinds, before and after answers.
+BIAS, IMPLIED, COHESION, TIGHT_SHARE, SIZE = -0.45, 0.53, 0.2, 1.6, 0.46
 
 
 def group_chance(mean_chances: Array, pair_counts: Array) -> Array:

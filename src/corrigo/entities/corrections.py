@@ -19,6 +19,9 @@ USER_WEIGHT = 3.0
 FEWEST_STEPS, MOST_STEPS = 500, 3000
 # What an answer leaves of the odds against it, for the groups of its two records. Either may be a stray in its group.
 DOUBT_LEFT, HOPE_LEFT = 0.1, 0.1
+# Added to the chances that favour the present entities, so that an edit does not tip close calls around it.
+INERTIA = 0.1
+LIKELY = 0.42
 
 
 def corrected(
@@ -32,7 +35,8 @@ def corrected(
     entities = _feasible(components(labels.max() + 1, same.through(labels))[labels], confirmed, different, bound)
     pieces = renumbered(numbered(entities.astype(np.int64) << 32 | labels)[1])
 
-    links = link_weights(edges, pieces)
+    held = edges.chances + INERTIA * np.where(edges.pairs.agree(entities), 1, -1)
+    links = link_weights(Edges(edges.pairs, held), pieces)
     # Two groups are one entity or they are not. That is one question, however many records they have.
     said_same = joined(same, *(each.pairs() for each in statements if each.same and not each.binding))
     questioned = _beside(edges.pairs, said_same, pieces)
@@ -71,12 +75,12 @@ def _feasible(entities: Array, edges: Edges, different: Pairs, bound: Array) -> 
         return entities
     inside = edges.take(edges.pairs.agree(entities) & np.isin(entities, entities[broken.left])[edges.pairs.left])
     levels = [bound, *inside.subentities(entities, bound)][::-1]
-    # Loose parts come first, so that of equally doubtful parts the larger goes.
-    belonging = [
-        np.where(broken.agree(parts), np.inf, np.array(broken.through(_belonging(inside, entities, parts))))
-        for parts in levels
-    ]
-    level, side = np.divmod(np.concatenate(belonging).argmin(axis=0), 2)
+    # [level, side, pair]: the odds that this part is the one that does not belong.
+    odds = np.array([_odds_of_leaving(inside, entities, parts, broken) for parts in levels])
+    side = odds.sum(axis=0).argmax(axis=0)
+    # The largest part that is likely to have to go.
+    cumulative = odds[:, side, np.arange(len(side))].cumsum(axis=0)
+    level = (cumulative >= np.minimum(LIKELY * odds.sum(axis=(0, 1)), cumulative[-1])).argmax(axis=0)
     leaving, split = np.where(side, broken.right, broken.left), entities
     for number, parts in enumerate(levels):
         gone = np.isin(parts, parts[leaving[level == number]])
@@ -84,12 +88,14 @@ def _feasible(entities: Array, edges: Edges, different: Pairs, bound: Array) -> 
     return inside.agglomerated(renumbered(split), ENTITY_LINKAGE, different)
 
 
-def _belonging(inside: Edges, entities: Array, parts: Array) -> Array:
-    """For each record, the chance that its part belongs with the rest of its entity."""
+def _odds_of_leaving(inside: Edges, entities: Array, parts: Array, broken: Pairs) -> Array:
+    """For each end of each broken pair, the odds against its part belonging with the rest of its entity."""
     between, sizes = inside.take(~inside.pairs.agree(parts)), np.bincount(parts)[parts]
     ends = parts[np.concatenate(between.pairs)]
     means = np.bincount(ends, np.tile(between.chances, 2), len(parts)) / np.bincount(ends, minlength=len(parts)).clip(1)
-    return group_chance(means[parts], sizes * (np.bincount(entities)[entities] - sizes))
+    belonging = group_chance(means[parts], sizes * (np.bincount(entities)[entities] - sizes))
+    odds: Array = ((1 - belonging + 1e-9) / (belonging + 0.01))[np.array(broken)] * ~broken.agree(parts)
+    return odds
 
 
 def _edit_links(statements: Sequence[Statement], same: Pairs, different: Pairs) -> hierarchy.Links:

@@ -61,7 +61,7 @@ class PairModel:
         return np.hstack([overall, self.fields(compared), alike], dtype=np.float32)
 
     def spreads(self) -> Array:
-        return np.concatenate([[1.0, 0.2, 4.0], np.repeat([0.1, 1.0], len(self.names))])
+        return np.concatenate([[1.0, 0.15, 3.0], np.repeat([0.08, 0.7], len(self.names))])
 
     def matching_terms(self, compared: Comparisons) -> Array:
         names = similarity(compared.columns[:, self.names]).sum(axis=1) / max(self.names.sum(), 1)
