@@ -67,18 +67,37 @@ def test_intervals_cover_a_graphs_true_accuracy(chains, sampling):
     assert covered >= 48
 
 
-def test_an_audit_measures_the_result_before_its_own_corrections(people, answer_rightly):
+@pytest.fixture
+def spoilt(people):
+    """With 30 wrong links, about which the model has no doubt."""
     project, truth = people
-    for record, other in truth.unique("entity", keep="first", maintain_order=True)["id"][:60].to_numpy().reshape(-1, 2):
-        project.link([record, other])
+    for records in truth.unique("entity", keep="first", maintain_order=True)["id"][:60].to_numpy().reshape(-1, 2):
+        project.link(records)
+    return project, truth
+
+
+def test_intervals_cover_precision_and_recall_where_the_model_is_sure_and_wrong(spoilt):
+    project, truth = spoilt
+    model, found, true, covered = project._model, pairs(project.result()), pairs(truth), []
+    frame, right = model.frame(), len(found & true)
+    for seed in range(50):
+        audit = Audit.begin(model, frame, "stratified", 0, np.random.default_rng(seed), 300)
+        answers = {pair: "same" if pair in true else "different" for pair in audit.pending(100, ())}
+        precision, recall, _ = audit.report(model, answers)["metrics"].values()
+        intervals = [(precision, right / len(found)), (recall, right / len(true))]
+        covered.append([each["low"] <= value <= each["high"] for each, value in intervals])
+    assert np.mean(covered, axis=0).min() >= 0.7
+
+
+def test_an_audit_scores_the_result_as_it_was_before_its_own_corrections(spoilt, answer_rightly):
+    project, truth = spoilt
     found, true = pairs(project.result()), pairs(truth)
-    answer_rightly(project, truth, project.review(audit=True, budget=150))
+    asked = {question.subject for question in answer_rightly(project, truth, project.review(audit=True, budget=50))}
     audit = project.status()["audit"]
-    assert pairs(project.result()) != found
-    assert (audit["answers"], "independent" in audit["scope"]) == (150, True)
-    assert audit["metrics"]["precision"]["high"] < 0.85
-    for name, value in {"precision": len(found & true) / len(found), "recall": len(found & true) / len(true)}.items():
-        assert audit["metrics"][name]["low"] - 0.03 <= value <= audit["metrics"][name]["high"] + 0.03
+    assert not asked & (pairs(project.result()) ^ true)
+    assert (audit["answers"], audit["wrong"]) == (50, len(asked & (found ^ true)))
+    assert audit["metrics"]["precision"]["estimate"] < 0.9
+    assert "independent" in audit["scope"]
 
 
 def test_the_frame_holds_each_joined_pair_once_and_finds_matches_that_the_engine_did_not(people):

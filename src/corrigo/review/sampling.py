@@ -12,6 +12,7 @@ from corrigo.review import SAMPLINGS
 # The strata of each side: a block's doubt falls between two of these.
 DOUBT_BANDS = (0.001, 0.005, 0.02, 0.08, 0.25, 0.5)
 EVEN_SHARE = 0.3  # of a stratified sample is split evenly between the sides, so that each metric gets an interval
+DISTRUST = 0.15  # the share of errors taken to fall anywhere, so that what the model is sure of is checked too
 TEMPERATURES = np.geomspace(8, 1, 12)
 JUMP_CHANCE = 0.3  # keeps every block within the walk's reach, which bounds the weights
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -38,11 +39,13 @@ def draw_sample(frame: Frame, sampling: str, count: int, random: np.random.Gener
 
 
 def _stratified(frame: Frame, count: int, random: np.random.Generator) -> Draws:
-    """Neyman's allocation: a stratum's share is its size times the deviation that its doubt implies."""
+    """Neyman's allocation: a stratum's share is its size times the deviation of its outcomes."""
     bands = len(DOUBT_BANDS) + 1
     kinds, strata = np.unique(bands * frame.sides + np.digitize(frame.doubts, DOUBT_BANDS), return_inverse=True)
     sizes, sides = np.bincount(strata, frame.sizes), kinds // bands
-    doubts = np.minimum(np.bincount(strata, frame.sizes * frame.doubts) / sizes, 0.5)
+    errors = np.bincount(strata, frame.sizes * frame.doubts)
+    usual = np.bincount(sides, errors)[sides] / np.bincount(sides, sizes)[sides]
+    doubts = np.minimum((1 - DISTRUST) * errors / sizes + DISTRUST * usual, 0.5)
     spreads = sizes * np.sqrt(doubts * (1 - doubts))
     evenly = spreads / np.bincount(sides, spreads)[sides] / len(set(sides))
     shares = (1 - EVEN_SHARE) * spreads / spreads.sum() + EVEN_SHARE * evenly
