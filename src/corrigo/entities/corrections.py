@@ -6,7 +6,7 @@ import numpy as np
 
 from corrigo.entities import hierarchy
 from corrigo.entities.confidence import group_chance
-from corrigo.entities.edges import ENTITY_LINKAGE, TIGHT_LINKAGE, Edges
+from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, TIGHT_LINKAGE, Edges
 from corrigo.entities.groups import Pairs, first_members, joined, numbered, renumbered
 from corrigo.entities.linkage import components
 from corrigo.entities.moves import STEPS_PER_RECORD, Mover, link_weights
@@ -17,11 +17,10 @@ BINDING = 1e6
 # A named user outweighs a doubt, but not strong evidence.
 USER_WEIGHT = 3.0
 FEWEST_STEPS, MOST_STEPS = 500, 3000
-# What an answer leaves of the odds against it, for the groups of its two records. Either may be a stray in its group.
+# What each answer leaves of the odds against it, for the groups of its two records. Either may be a stray in its group.
 DOUBT_LEFT, HOPE_LEFT = 0.1, 0.1
 # Added to the chances that favour the present entities, so that an edit does not tip close calls around it.
 INERTIA = 0.1
-LIKELY = 0.42
 
 
 def corrected(
@@ -39,7 +38,7 @@ def corrected(
     links = link_weights(Edges(edges.pairs, held), pieces)
     # Two groups are one entity or they are not. That is one question, however many records they have.
     said_same = joined(same, *(each.pairs() for each in statements if each.same and not each.binding))
-    questioned = _beside(edges.pairs, said_same, pieces)
+    questioned = _beside(edges.pairs, said_same, pieces) > 0
     links[questioned] /= np.minimum(*edges.pairs.take(questioned).through(np.bincount(pieces)[pieces]))
 
     parents = hierarchy.nested_forest(bound, pieces[first_members(bound)], entities)
@@ -54,17 +53,17 @@ def _confirmed(edges: Edges, labels: Array, same: Pairs) -> Edges:
     """With less doubt between the largest groups that kept each linked pair apart."""
     if not len(same.left):
         return edges
-    beside = np.any([_beside(edges.pairs, same, parts) for parts in (*edges.subentities(labels), labels)], axis=0)
-    raised = np.minimum(1 - DOUBT_LEFT * (1 - edges.chances), np.nextafter(np.float32(1), 0))
-    return Edges(edges.pairs, np.where(beside, raised, edges.chances))
+    answers = np.max([_beside(edges.pairs, same, parts) for parts in (*edges.subentities(labels), labels)], axis=0)
+    raised = np.minimum(1 - DOUBT_LEFT**answers * (1 - edges.chances), 1 - LEAST_DOUBT).astype(np.float32)
+    return Edges(edges.pairs, np.where(answers, raised, edges.chances))
 
 
 def _denied(edges: Edges, entities: Array, bound: Array, different: Pairs) -> Array:
     """The chances with little hope between the entities of each separated pair, and none between its tight groups."""
     if not len(different.left):
         return edges.chances
-    chances = np.where(_beside(edges.pairs, different, entities), np.float32(HOPE_LEFT), 1) * edges.chances
-    chances[_beside(edges.pairs, different, edges.agglomerated(bound, TIGHT_LINKAGE, different))] = 0
+    chances = (HOPE_LEFT ** _beside(edges.pairs, different, entities) * edges.chances).astype(np.float32)
+    chances[_beside(edges.pairs, different, edges.agglomerated(bound, TIGHT_LINKAGE, different)) > 0] = 0
     return chances
 
 
@@ -78,9 +77,9 @@ def _feasible(entities: Array, edges: Edges, different: Pairs, bound: Array) -> 
     # [level, side, pair]: the odds that this part is the one that does not belong.
     odds = np.array([_odds_of_leaving(inside, entities, parts, broken) for parts in levels])
     side = odds.sum(axis=0).argmax(axis=0)
-    # The largest part that is likely to have to go.
+    # The largest part that is more likely than not to have to go.
     cumulative = odds[:, side, np.arange(len(side))].cumsum(axis=0)
-    level = (cumulative >= np.minimum(LIKELY * odds.sum(axis=(0, 1)), cumulative[-1])).argmax(axis=0)
+    level = (cumulative >= np.minimum(odds.sum(axis=(0, 1)) / 2, cumulative[-1])).argmax(axis=0)
     leaving, split = np.where(side, broken.right, broken.left), entities
     for number, parts in enumerate(levels):
         gone = np.isin(parts, parts[leaving[level == number]])
@@ -110,6 +109,7 @@ def _edit_links(statements: Sequence[Statement], same: Pairs, different: Pairs) 
 
 
 def _beside(pairs: Pairs, others: Pairs, labels: Array) -> Array:
-    """Whether each pair joins the same two distinct groups as one of the others."""
-    beside: Array = np.isin(pairs.through(labels).keys(), others.through(labels).keys()) & ~pairs.agree(labels)
-    return beside
+    """For each pair, how many of the others join the same two distinct groups."""
+    keys, known = pairs.through(labels).keys(), np.sort(others.through(labels).keys())
+    counts: Array = (known.searchsorted(keys, "right") - known.searchsorted(keys)) * ~pairs.agree(labels)
+    return counts
