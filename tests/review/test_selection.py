@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import corrigo
+from corrigo.demo import contacts
+from corrigo.entities.doubts import Doubts
 from corrigo.kinds import graph_review
 from corrigo.review import STRATEGIES
 
@@ -53,12 +55,12 @@ def test_no_question_follows_from_earlier_answers(people, answer_rightly, strate
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-def test_a_reopened_project_asks_the_same(contacts_project, people, answer_rightly, strategy):
-    with corrigo.open(contacts_project) as project:
-        answer_rightly(project, people[1], project.review(budget=13, batch=3))
-        questions = project.ask(strategy=strategy)
-    with corrigo.open(contacts_project) as reopened:
-        assert reopened.ask(strategy=strategy) == questions
+def test_the_order_in_which_doubts_arose_changes_no_question(people, monkeypatch, strategy):
+    questions = people[0].ask(30, strategy=strategy)
+    table = Doubts.table.fget
+    monkeypatch.setattr(Doubts, "table", property(lambda doubts: table(doubts)[::-1]))
+    again = corrigo.resolve(contacts()[0]).ask(30, strategy=strategy)
+    assert again == questions
 
 
 def test_entropy_takes_the_least_certain_answers(either):

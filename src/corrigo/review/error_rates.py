@@ -8,7 +8,7 @@ import numpy as np
 
 from corrigo.kernels import Array
 
-SHIFT_SPREAD, OWN_SPREAD = 1.2, 1.1
+SHIFT_SPREAD, OWN_SPREAD = 2.0, 1.0
 PIVOT = -2.0  # the log-odds that a change of slope leaves alone
 # Each slope with its chance. At 0 the doubts say nothing, as when the model is sure and wrong.
 SLOPES = {0.0: 0.04, 0.3: 0.02, 0.6: 0.08, 0.8: 0.23, 1.0: 0.33, 1.25: 0.22, 1.6: 0.08}
