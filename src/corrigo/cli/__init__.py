@@ -1,6 +1,7 @@
 """The command line: parse, call the project, show. Commands import the engine only when they run."""
 
 import logging
+import os
 import sys
 from io import TextIOWrapper
 from typing import Any
@@ -22,6 +23,8 @@ class Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Our own threads use the cores. Those of BLAS would only spin beside them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # records hold more than a legacy console can show
         logger, notices = logging.getLogger("corrigo"), Notices()

@@ -16,7 +16,7 @@ NAME_SHARE, GROUP_NAME_SHARE = 0.4, 0.8
 ROUGH, ROUGH_GROUPS = Linkage(0.5, 0.4, 6.0), Linkage(0.33, 0.33, np.inf)
 ROUGH_LEVELS = 3
 GROUP_NEIGHBOURS = 6
-PAIR_BUDGET, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 500_000, 8, 16
+PAIR_BUDGET, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 400_000, 8, 16
 # Trigrams find misspelt words. A large table with many words in a row does without: another word will be right.
 MOST_TRIGRAMS = 3_000_000
 FEW_WORDS = 6

@@ -14,6 +14,7 @@ PRIOR, SPREADS = np.array([20, 10, 0.2, 0]), np.array([10, 5, 0.1, 5])
 FAVOURITE_LOG_ODDS = 4.0
 PROPAGATION_ROUNDS = 15
 EM_ROUNDS = 5
+TEACHES_NOTHING = -7.0  # log-odds
 # Two records of a clean source are copies if they score nearly as well as this quantile of the matches between sources.
 COPY_QUANTILE, COPY_SLACK, LEAST_COPY_LOG_ODDS = 0.1, 0.8, 4.0
 
@@ -51,7 +52,8 @@ class Matching:
         for _ in range(EM_ROUNDS):
             odds = self._compete(scores)
             matched = odds / (1 + odds)
-            change = logistic.fit(features, matched[self._bid], SPREADS, offsets)
+            near = np.maximum(scores, offsets) > TEACHES_NOTHING
+            change = logistic.fit(features[near], matched[self._bid[near]], SPREADS, offsets[near])
             scores = offsets + features @ change + self._scarcity(matched)[self._bid]
         log_odds = log_odds.copy()
         log_odds[self._competing] = scores

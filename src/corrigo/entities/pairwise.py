@@ -19,7 +19,7 @@ from corrigo.entities.table import Table
 from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
 
-# A large table has enough clear cases to settle the weights a round sooner.
+# The weights settle a round sooner, and without pooling, in a table this large, and between clean sources.
 LARGE_TABLE = 20_000
 MORE_NEIGHBOURS = 3
 PROMISING = 0.25
@@ -37,13 +37,14 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
     clean = clean_sources(sources, compared)
 
     advance("learning what agreement is worth")
-    tried, rounds = compared.pairs.keys(), 4 if len(table) < LARGE_TABLE else 3
-    for done in range(rounds):
+    tried, brief = compared.pairs.keys(), len(table) >= LARGE_TABLE or clean.any()
+    for done in range(rounds := 3 if brief else 4):
+        last = done == rounds - 1
         model = PairModel.learn(table, compare, compared, groups, random)
+        hopeful, scores = _scores(model, compared, groups if last or not brief else None, sources, clean)
         # The first model is too rough to rule a pair out for good.
-        hopeful, scores = _scores(model, compared, groups, sources, clean)
         compared = hopeful if done else compared
-        if done == rounds - 1:
+        if last:
             break
         chances = scores.chances(scores.log_odds)
         groups = Groups(agglomerate(len(table), scores.pairs, chances, PROVISIONAL_LINKAGE))
@@ -62,15 +63,15 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
 
 
 def _scores(
-    model: PairModel, compared: Comparisons, groups: Groups, sources: Array, clean: Array
+    model: PairModel, compared: Comparisons, groups: Groups | None, sources: Array, clean: Array
 ) -> tuple[Comparisons, Scores]:
-    """The pairs that could be matches, and their scores."""
+    """The pairs that could be matches, and their scores. Given the last round's entities, evidence is pooled."""
     compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
     log_odds, matching = model.log_odds(evidence), None
     if clean.any():
         features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part)))
         matching, log_odds = learn_matching(compared, sources, clean, log_odds, features)
-    else:
+    elif groups is not None:
         log_odds = pooled_log_odds(groups, compared.pairs, log_odds, evidence, model.log_odds)
 
     def terms(part: Array | slice) -> Array:
