@@ -57,11 +57,14 @@ def robustness(data):
     table, entity = data.table, pl.col("id").replace_strict(data.truth)
     roles = corrigo.resolve(table).status()["roles"]
     name = next(column for column, role in roles.items() if role == "name")
-    distinct = corrigo.resolve(table.filter(entity.is_first_distinct())).result()
+    place = pl.int_range(pl.len()).over(entity)
+    few = table.filter((place == 0) | ((place == 1) & (entity.rank("dense") % 10 == 0)))
+    distinct = corrigo.resolve(table.filter(place == 0)).result()
     return {
         "meaningless headers": data.f1(table.rename({column: f"c{place}" for place, column in enumerate(roles)})),
         "half the rows": data.f1(table.sample(fraction=0.5, seed=0)),
         "first name column only": data.f1(table.select("id", name)),
+        "a tenth of the entities have two records": data.f1(few),
         "no duplicates, share left alone": distinct["entity"].is_unique().mean(),
     }
 

@@ -1,10 +1,18 @@
 import random
 from itertools import product
 
+import numpy as np
 import pytest
 
 import corrigo
 from corrigo.demo import contacts, wrong_pairs
+from corrigo.entities.doubts import Doubts
+from corrigo.entities.evidence import Evidence
+from corrigo.entities.records import Records
+from corrigo.entities.regions import Regions
+from corrigo.entities.settings import Settings
+from corrigo.entities.solution import score_pairs, solve
+from corrigo.entities.statements import Statement
 
 TABLE, TRUTH = contacts(30)
 
@@ -63,3 +71,48 @@ def test_right_answers_remove_most_errors():
         for question in project.ask(10):
             project.answer(question.id, "same" if len({truth[id] for id in question.subject}) == 1 else "different")
     assert sum(wrong_pairs(project.result(), truth)) < before / 2
+
+
+def random_statements(evidence, rng, count):
+    """About pairs that were scored, as questions are."""
+    pairs = score_pairs(evidence, lambda stage: None).pairs
+    places = rng.sample(range(len(pairs.left)), count)
+    return [
+        Statement(number, rng.random() < 0.5, *pairs.take([place]), binding=rng.random() < 0.8)
+        for number, place in enumerate(places, start=1)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_updating_one_statement_at_a_time_equals_working_all_out_at_once(seed):
+    evidence, rng = Evidence.with_inferred_roles(Records.from_tables({"table": TABLE}), Settings()), random.Random(seed)
+    solution = solve(evidence, score_pairs(evidence, lambda stage: None), [])
+    stepwise, at_once, live = Regions(evidence, solution), Regions(evidence, solution), []
+    doubts, statements = Doubts(stepwise), random_statements(evidence, rng, 25)
+    for statement in statements:
+        live = [*live, statement]
+        doubts.refresh(stepwise.apply(live, [statement]))
+    for undone in rng.sample(statements, 8):
+        live = [each for each in live if each is not undone]
+        doubts.refresh(stepwise.apply(live, [undone]))
+    at_once.apply(live, live)
+    assert np.array_equal(stepwise.labels, at_once.labels)
+    assert np.array_equal(stepwise.edges.chances, at_once.edges.chances)
+    refreshed, fresh = (np.sort(each.table)[["left", "right", "pairs"]] for each in (doubts, Doubts(at_once)))
+    assert np.array_equal(refreshed, fresh)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_question_follows_from_the_owners_answers(seed):
+    project, rng = corrigo.resolve(TABLE), random.Random(seed)
+    group, apart = {record: {record} for record in TRUTH}, []
+    for _ in range(80):
+        [question] = project.ask(1)
+        ours, theirs = (group[record] for record in question.subject)
+        assert ours is not theirs
+        assert not any(set(pair) & ours and set(pair) & theirs for pair in apart)
+        project.answer(question.id, value := rng.choice(["same", "different"]))
+        if value == "same":
+            group |= dict.fromkeys(ours | theirs, ours | theirs)
+        else:
+            apart.append(question.subject)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from corrigo.entities import hierarchy
-from corrigo.entities.confidence import group_chance
-from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, TIGHT_LINKAGE, Edges
+from corrigo.entities.edges import LEAST_DOUBT, TIGHT_LINKAGE, Edges
 from corrigo.entities.groups import Pairs, first_members, joined, numbered, renumbered
 from corrigo.entities.linkage import components
 from corrigo.entities.moves import STEPS_PER_RECORD, Mover, link_weights
+from corrigo.entities.parting import parted
 from corrigo.entities.statements import Constraints, Statement
 from corrigo.kernels import Array
 
@@ -31,7 +31,7 @@ def corrected(
     same, different = constraints.same, constraints.different
     bound = components(len(records), same)
     confirmed = _confirmed(edges, labels, same)
-    entities = _feasible(components(labels.max() + 1, same.through(labels))[labels], confirmed, different, bound)
+    entities = parted(components(labels.max() + 1, same.through(labels))[labels], confirmed, different, bound)
     pieces = renumbered(numbered(entities.astype(np.int64) << 32 | labels)[1])
 
     held = edges.chances + INERTIA * np.where(edges.pairs.agree(entities), 1, -1)
@@ -65,36 +65,6 @@ def _denied(edges: Edges, entities: Array, bound: Array, different: Pairs) -> Ar
     chances = (HOPE_LEFT ** _beside(edges.pairs, different, entities) * edges.chances).astype(np.float32)
     chances[_beside(edges.pairs, different, edges.agglomerated(bound, TIGHT_LINKAGE, different)) > 0] = 0
     return chances
-
-
-def _feasible(entities: Array, edges: Edges, different: Pairs, bound: Array) -> Array:
-    """Part each separated pair that shares an entity, by taking out the most doubtful part that holds just one."""
-    broken = different.take(different.agree(entities))
-    if not len(broken.left):
-        return entities
-    inside = edges.take(edges.pairs.agree(entities) & np.isin(entities, entities[broken.left])[edges.pairs.left])
-    levels = [bound, *inside.subentities(entities, bound)][::-1]
-    # [level, side, pair]: the odds that this part is the one that does not belong.
-    odds = np.array([_odds_of_leaving(inside, entities, parts, broken) for parts in levels])
-    side = odds.sum(axis=0).argmax(axis=0)
-    # The largest part that is more likely than not to have to go.
-    cumulative = odds[:, side, np.arange(len(side))].cumsum(axis=0)
-    level = (cumulative >= np.minimum(odds.sum(axis=(0, 1)) / 2, cumulative[-1])).argmax(axis=0)
-    leaving, split = np.where(side, broken.right, broken.left), entities
-    for number, parts in enumerate(levels):
-        gone = np.isin(parts, parts[leaving[level == number]])
-        split = np.where(gone, split.max() + 1 + parts, split)
-    return inside.agglomerated(renumbered(split), ENTITY_LINKAGE, different)
-
-
-def _odds_of_leaving(inside: Edges, entities: Array, parts: Array, broken: Pairs) -> Array:
-    """For each end of each broken pair, the odds against its part belonging with the rest of its entity."""
-    between, sizes = inside.take(~inside.pairs.agree(parts)), np.bincount(parts)[parts]
-    ends = parts[np.concatenate(between.pairs)]
-    means = np.bincount(ends, np.tile(between.chances, 2), len(parts)) / np.bincount(ends, minlength=len(parts)).clip(1)
-    belonging = group_chance(means[parts], sizes * (np.bincount(entities)[entities] - sizes))
-    odds: Array = ((1 - belonging + 1e-9) / (belonging + 0.01))[np.array(broken)] * ~broken.agree(parts)
-    return odds
 
 
 def _edit_links(statements: Sequence[Statement], same: Pairs, different: Pairs) -> hierarchy.Links:

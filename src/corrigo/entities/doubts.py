@@ -25,12 +25,10 @@ _BYTES = np.dtype((np.void, DOUBT.itemsize))
 
 class Doubts:
     def __init__(self, regions: Regions) -> None:
-        self._regions = regions
-        self._doubts = _doubts(regions.edges, regions.solution.lessons, regions.labels)
-
-    @property
-    def table(self) -> Array:
-        return self._doubts
+        self._regions, records = regions, np.arange(len(regions.labels))
+        # How central each record is in its entity. An answer says more about two groups if neither record is a stray.
+        self._core = np.zeros(len(records))
+        self.table = self._among(records, regions.edges, regions.solution.lessons, np.ones(len(records), bool))
 
     def refresh(self, records: Array) -> None:
         """Work out again the doubts about these records, which make up whole entities."""
@@ -39,21 +37,25 @@ class Doubts:
         touching = regions.incidence.touching(records)
         edges = regions.edges.take(touching)
         near = distinct(np.concatenate(edges.pairs))
-        entities, labels = numbered(regions.labels[near])
-        fresh = _doubts(
-            edges.local(near), regions.solution.lessons[touching], labels, np.bincount(regions.labels)[entities]
-        )
-        fresh["left"], fresh["right"] = near[fresh["left"]], near[fresh["right"]]
-        stale = changed[self._doubts["left"]] | changed[self._doubts["right"]]
+        fresh = self._among(near, edges.local(near), regions.solution.lessons[touching], changed[near])
+        stale = changed[self.table["left"]] | changed[self.table["right"]]
         # NumPy copies plain bytes several times faster than fields.
-        self._doubts = np.concatenate([self._doubts.view(_BYTES).compress(~stale), fresh.view(_BYTES)]).view(DOUBT)
+        self.table = np.concatenate([self.table.view(_BYTES).compress(~stale), fresh.view(_BYTES)]).view(DOUBT)
+
+    def _among(self, records: Array, edges: Edges, lessons: Array, complete: Array) -> Array:
+        """The doubts on these edges, which number the records by their place. The `complete` have all their edges."""
+        entities, labels = numbered(self._regions.labels[records])
+        levels = edges.subentities(labels)
+        part_sizes = np.bincount(levels[0])[levels[0]] * np.bincount(levels[-1])[levels[-1]]
+        self._core[records[complete]] = (2 * edges.support(labels) + np.log(part_sizes) / 5)[complete]
+        sizes = np.bincount(self._regions.labels)[entities]
+        table = _doubts(edges, lessons, labels, sizes, levels, self._core[records])
+        table["left"], table["right"] = records[table["left"]], records[table["right"]]
+        return table
 
 
-def _doubts(edges: Edges, lessons: Array, labels: Array, sizes: Array | None = None) -> Array:
-    sizes = np.bincount(labels) if sizes is None else sizes
-    within, levels = edges.pairs.agree(labels), edges.subentities(labels)
-    # An answer about two records says more about their groups if neither is a stray.
-    core = 2 * edges.support(labels) + sum(np.log(np.bincount(parts))[parts] for parts in (levels[0], levels[-1])) / 5
+def _doubts(edges: Edges, lessons: Array, labels: Array, sizes: Array, levels: list[Array], core: Array) -> Array:
+    within = edges.pairs.agree(labels)
     inside = edges.take(within)
     whole = np.bincount(levels[0])[levels[0]] == sizes[labels]
     alone = np.where(whole, len(labels) + np.arange(len(labels)), levels[0])
@@ -68,7 +70,7 @@ def _doubts(edges: Edges, lessons: Array, labels: Array, sizes: Array | None = N
 def _merges(edges: Edges, labels: Array, sizes: Array, core: Array) -> Array:
     contacts = edges.contacts(labels, sizes)
     typical = _typical(edges, contacts.of_edge, contacts.chances, core)
-    return _table(edges.pairs.take(typical), contacts.chances, np.multiply(*contacts.groups.through(sizes)), False)
+    return _table(edges.take(typical), contacts.chances, np.multiply(*contacts.groups.through(sizes)), False)
 
 
 def _splits(edges: Edges, parts: Array, entity_sizes: Array, core: Array) -> Array:
@@ -80,22 +82,21 @@ def _splits(edges: Edges, parts: Array, entity_sizes: Array, core: Array) -> Arr
     means = np.bincount(part, edges.chances) / np.bincount(part)
     typical = _typical(edges, part, means, core)
     own = np.bincount(parts)[parts[ends[typical]]]
-    chances = np.where(edges.chances[typical] == 1, 1, means)
-    return _table(edges.pairs.take(typical), chances, own * (entity_sizes[ends[typical]] - own), True)
+    return _table(edges.take(typical), means, own * (entity_sizes[ends[typical]] - own), True)
 
 
 def _typical(edges: Edges, doubt: Array, means: Array, core: Array) -> Array:
     """For each doubt, the edge that stands for it best."""
     fitness = np.add(*edges.pairs.through(core)) - np.abs(edges.chances - means[doubt])
-    return best_of_each(doubt, np.where(edges.chances == 1, -9, fitness))
+    return best_of_each(doubt, np.where(edges.settled(), -9, fitness))
 
 
-def _table(pairs: Pairs, mean_chances: Array, pair_counts: Array, together: bool) -> Array:
+def _table(asked: Edges, mean_chances: Array, pair_counts: Array, together: bool) -> Array:
     """The gain is the entropy of the answer, in bits, for each pair of records that it would settle."""
-    unsettled = (mean_chances > 0) & (mean_chances < 1)
+    unsettled = ~asked.settled()
     chance = np.clip(group_chance(mean_chances, pair_counts)[unsettled], 1e-6, 1 - 1e-6)
     table = np.empty(len(chance), DOUBT)
-    table["left"], table["right"] = pairs.take(unsettled)
+    table["left"], table["right"] = asked.pairs.take(unsettled)
     table["chance"] = chance
     table["gain"] = -(chance * np.log2(chance) + (1 - chance) * np.log2(1 - chance)) * pair_counts[unsettled]
     table["pairs"] = pair_counts[unsettled]

@@ -32,6 +32,10 @@ class Edges(NamedTuple):
     def take(self, chosen: Array) -> "Edges":
         return Edges(self.pairs.take(chosen), self.chances[chosen])
 
+    def settled(self) -> Array:
+        flags: Array = (self.chances == 0) | (self.chances == 1)
+        return flags
+
     def local(self, records: Array) -> "Edges":
         """With each record numbered by its place among these, which are sorted."""
         return Edges(Pairs(*(np.searchsorted(records, side) for side in self.pairs)), self.chances)
