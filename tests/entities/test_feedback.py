@@ -6,8 +6,12 @@ import pytest
 
 import corrigo
 from corrigo.demo import contacts, wrong_pairs
+from corrigo.entities.corrections import _weighed
 from corrigo.entities.doubts import Doubts
+from corrigo.entities.edges import Edges
 from corrigo.entities.evidence import Evidence
+from corrigo.entities.groups import NO_PAIRS, Pairs
+from corrigo.entities.parting import parted
 from corrigo.entities.records import Records
 from corrigo.entities.regions import Regions
 from corrigo.entities.settings import Settings
@@ -116,3 +120,14 @@ def test_no_question_follows_from_the_owners_answers(seed):
             group |= dict.fromkeys(ours | theirs, ours | theirs)
         else:
             apart.append(question.subject)
+
+
+@pytest.mark.parametrize(("denials", "leaving"), [(1, 1), (5, 10)])
+def test_one_denial_takes_out_a_stray_and_many_take_out_its_half(denials, leaving):
+    """Two halves of ten that surely belong together, and in the first a record that barely belongs."""
+    pairs = Pairs(*np.triu_indices(20, 1))
+    chances = np.where(pairs.left == 0, 0.8, np.where(pairs.agree(np.arange(20) // 10), 0.999, 0.85))
+    edges, labels = Edges(pairs, chances.astype(np.float32)), np.zeros(20, np.int32)
+    different = Pairs(np.arange(denials), 10 + np.arange(denials))
+    entities = parted(labels, _weighed(edges, labels, NO_PAIRS, different)[1], different, np.arange(20))
+    assert not different.agree(entities).any() and np.bincount(entities).min() == leaving

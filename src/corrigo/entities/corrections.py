@@ -30,8 +30,8 @@ def corrected(
     constraints = Constraints(statements)
     same, different = constraints.same, constraints.different
     bound = components(len(records), same)
-    confirmed = _confirmed(edges, labels, same)
-    entities = parted(components(labels.max() + 1, same.through(labels))[labels], confirmed, different, bound)
+    confirmed, doubted = _weighed(edges, labels, same, different)
+    entities = parted(components(labels.max() + 1, same.through(labels))[labels], doubted, different, bound)
     pieces = renumbered(numbered(entities.astype(np.int64) << 32 | labels)[1])
 
     held = edges.chances + INERTIA * np.where(edges.pairs.agree(entities), 1, -1)
@@ -49,13 +49,18 @@ def corrected(
     return entities, _denied(Edges(edges.pairs, chances), entities, bound, different)
 
 
-def _confirmed(edges: Edges, labels: Array, same: Pairs) -> Edges:
-    """With less doubt between the largest groups that kept each linked pair apart."""
-    if not len(same.left):
-        return edges
-    answers = np.max([_beside(edges.pairs, same, parts) for parts in (*edges.subentities(labels), labels)], axis=0)
-    raised = np.minimum(1 - DOUBT_LEFT**answers * (1 - edges.chances), 1 - LEAST_DOUBT).astype(np.float32)
-    return Edges(edges.pairs, np.where(answers, raised, edges.chances))
+def _weighed(edges: Edges, labels: Array, same: Pairs, different: Pairs) -> tuple[Edges, Edges]:
+    """The edges after the confirmations, and after the denials too.
+
+    An answer bears on the largest groups that kept its pair apart. One denial may be a stray's, but many are not.
+    """
+    levels = [*edges.subentities(labels), labels]
+    confirmations, denials = (
+        np.max([_beside(edges.pairs, pairs, parts) for parts in levels], axis=0) for pairs in (same, different)
+    )
+    raised = np.minimum(1 - DOUBT_LEFT**confirmations * (1 - edges.chances), 1 - LEAST_DOUBT).astype(np.float32)
+    chances = np.where(confirmations, raised, edges.chances)
+    return Edges(edges.pairs, chances), Edges(edges.pairs, chances * 0.5 ** (denials - 2 * confirmations).clip(0))
 
 
 def _denied(edges: Edges, entities: Array, bound: Array, different: Pairs) -> Array:
