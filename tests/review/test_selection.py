@@ -6,7 +6,8 @@ import pytest
 
 import corrigo
 from corrigo.demo import contacts
-from corrigo.entities.doubts import Doubts
+from corrigo.entities import model
+from corrigo.entities.agenda import EntityAgenda
 from corrigo.kinds import graph_review
 from corrigo.review import STRATEGIES
 
@@ -57,8 +58,7 @@ def test_no_question_follows_from_earlier_answers(people, answer_rightly, strate
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_the_order_in_which_doubts_arose_changes_no_question(people, monkeypatch, strategy):
     questions = people[0].ask(30, strategy=strategy)
-    table = Doubts.table.fget
-    monkeypatch.setattr(Doubts, "table", property(lambda doubts: table(doubts)[::-1]))
+    monkeypatch.setattr(model, "EntityAgenda", lambda *given: EntityAgenda(*given[:-1], given[-1][::-1]))
     again = corrigo.resolve(contacts()[0]).ask(30, strategy=strategy)
     assert again == questions
 
