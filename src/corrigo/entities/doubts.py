@@ -100,5 +100,8 @@ def _table(asked: Edges, mean_chances: Array, pair_counts: Array, together: bool
     table["chance"] = chance
     table["gain"] = -(chance * np.log2(chance) + (1 - chance) * np.log2(1 - chance)) * pair_counts[unsettled]
     table["pairs"] = pair_counts[unsettled]
-    table["fixes"] = table["value"] = (1 - chance if together else chance) * table["pairs"]
+    wrong = 1 - chance if together else chance
+    table["fixes"] = wrong * table["pairs"]
+    # A large entity has many parts that are slightly in doubt, and confirming them one by one wastes answers.
+    table["value"] = table["fixes"] * ((2 * wrong) ** 0.6 if together else 1)
     return table
