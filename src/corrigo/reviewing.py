@@ -99,6 +99,8 @@ class Reviewing(Replica[KindModel]):
             start = self._log.position
 
         def wanted() -> int:
+            if budget is None or uncertainty is not None:
+                self._checkpoint()  # a refit that is due may itself reach the goal
             with self._current() as model:
                 if uncertainty is not None and model.agenda().outlook().uncertainty <= uncertainty:
                     return 0

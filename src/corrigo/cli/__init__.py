@@ -19,7 +19,7 @@ class Mistake(click.ClickException):
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """In the order of a first session, rather than the alphabet's."""
+        """In the order of first use, rather than the alphabet's."""
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
