@@ -1,14 +1,19 @@
-"""What all compiled code shares: array types, the decorator and a random generator whose state is an argument."""
+"""What all compiled code shares: array types, decorators, threads and a few small routines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
 # Within a kernel this turns a literal into a variable. To a type checker the result is a plain integer.
 int64 = cast(Callable[[Any], int], np.int64)
@@ -33,6 +38,28 @@ def subroutine(function: Function) -> Function:
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(Function, numba.njit(**options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A subroutine so short that a call would cost more than its work. Python may call it too."""
+    return cast(Function, register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function))
+
+
+def in_parallel(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
+    threads = min(len(tasks), THREADS)
+    if threads < 2:
+        return [work(task) for task in tasks]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, tasks))
+
+
+@inlined
+def find_root(parents: Array, item: int) -> int:
+    """The root of an item in a union-find forest, halving the path on the way."""
+    while parents[item] != item:
+        parents[item] = parents[parents[item]]
+        item = parents[item]
+    return item
 
 
 def plain(array: Array, dtype: DTypeLike) -> Array:

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from corrigo import CorrigoError, FactorGraph
-from corrigo.graph import compiled, gibbs
+from corrigo import CorrigoError, FactorGraph, kernels
+from corrigo.graph import gibbs
 from corrigo.graph.groups import components
 from corrigo.graph.ordering import best_order, greedy_order
 
@@ -79,7 +79,7 @@ def test_a_greedy_order_holds_each_variable_once():
 
 def test_sampling_follows_its_seed_on_any_number_of_cores(grid, monkeypatch):
     first, other = (grid(10).infer("gibbs", sweeps=500, seed=seed) for seed in (1, 2))
-    monkeypatch.setattr(compiled, "THREADS", 1)
+    monkeypatch.setattr(kernels, "THREADS", 1)
     assert np.array_equal(grid(10).infer("gibbs", sweeps=500, seed=1).marginals.values, first.marginals.values)
     assert not np.array_equal(other.marginals.values, first.marginals.values)
     assert error(first, grid(10)) < 0.01

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from corrigo import CorrigoError, FactorGraph
-from corrigo.graph import Beliefs, FrozenGraph, ImpossibleError, compiled, schedule
+from corrigo import CorrigoError, FactorGraph, kernels
+from corrigo.graph import Beliefs, FrozenGraph, ImpossibleError, schedule
 
 
 def state(beliefs):
@@ -88,7 +88,7 @@ def test_blocks_and_cores_do_not_change_the_result(monkeypatch, least_coloured):
     monkeypatch.setattr(schedule, "TASK_SIZE", 1000)
     found = []
     for threads in (1, 4):
-        monkeypatch.setattr(compiled, "THREADS", threads)
+        monkeypatch.setattr(kernels, "THREADS", threads)
         found.append(graph.infer("bp", tolerance=1e-7).marginals.values)
     assert np.array_equal(*found)
     np.testing.assert_allclose(found[0], usual, atol=1e-6)

@@ -8,6 +8,7 @@ import numpy as np
 
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import Pairs, among, distinct
+from corrigo.entities.logistic import entropy
 from corrigo.kernels import Array
 from corrigo.model import Outlook, Subject, Ties, Worth
 
@@ -26,9 +27,7 @@ class EntityAgenda:
         return len(self._keys)
 
     def entropies(self) -> Array:
-        chances = self._doubts["chance"][self._rows].astype(float).clip(1e-12, 1 - 1e-12)
-        bits: Array = -chances * np.log2(chances) - (1 - chances) * np.log2(1 - chances)
-        return bits
+        return entropy(self._doubts["chance"][self._rows].astype(float).clip(1e-12, 1 - 1e-12))
 
     def worth(self, places: Array | None = None) -> Worth:
         rows = self._rows if places is None else self._rows[places]

@@ -5,6 +5,7 @@ import numpy as np
 from corrigo.entities.confidence import group_chance
 from corrigo.entities.edges import Edges
 from corrigo.entities.groups import Pairs, best_of_each, distinct, numbered
+from corrigo.entities.logistic import entropy
 from corrigo.entities.regions import Regions
 from corrigo.kernels import Array
 
@@ -98,7 +99,7 @@ def _table(asked: Edges, mean_chances: Array, pair_counts: Array, together: bool
     table = np.empty(len(chance), DOUBT)
     table["left"], table["right"] = asked.pairs.take(unsettled)
     table["chance"] = chance
-    table["gain"] = -(chance * np.log2(chance) + (1 - chance) * np.log2(1 - chance)) * pair_counts[unsettled]
+    table["gain"] = entropy(chance) * pair_counts[unsettled]
     table["pairs"] = pair_counts[unsettled]
     wrong = 1 - chance if together else chance
     table["fixes"] = wrong * table["pairs"]

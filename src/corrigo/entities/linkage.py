@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.entities.groups import PAIRS_PER_RECORD, Pairs, renumbered
-from corrigo.kernels import Array, int64, lean_kernel, plain, subroutine
+from corrigo.kernels import Array, find_root, int64, lean_kernel, plain, subroutine
 
 FORBIDDEN = -np.inf
 END = -1
@@ -74,14 +74,6 @@ def components(count: int, pairs: Pairs) -> Array:
 
 
 @subroutine
-def _find(parents: Array, item: int) -> int:
-    while parents[item] != item:
-        parents[item] = parents[parents[item]]
-        item = parents[item]
-    return item
-
-
-@subroutine
 def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, parents: Array) -> int:
     """Add up the group's links by neighbour, dropping those that are spent, and return the best that passes the cut.
 
@@ -92,7 +84,7 @@ def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, pa
         node = nodes[member]
         end = node.start
         for place in range(node.start, node.end):
-            other = _find(parents, int64(links[place].other))
+            other = find_root(parents, int64(links[place].other))
             held = nodes[other].held
             if held != END:
                 links[held].total += links[place].total
@@ -165,4 +157,4 @@ def _agglomerate(
                 nodes[tip].depth = 0
                 depth -= 1
     for item in range(len(nodes)):
-        parents[item] = _find(parents, int64(item))
+        parents[item] = find_root(parents, int64(item))

@@ -16,6 +16,12 @@ def logit(probabilities: Array) -> Array:
     return log_odds
 
 
+def entropy(chances: Array) -> Array:
+    """Of an event with each chance, in bits. No chance may be 0 or 1."""
+    bits: Array = -(chances * np.log2(chances) + (1 - chances) * np.log2(1 - chances))
+    return bits
+
+
 def fit(features: Array, outcomes: Array, spreads: Array, offsets: Array, counts: Array | float = 1.0) -> Array:
     """The most probable coefficients, under normal priors around zero, when log-odds = offsets + features @ them."""
     scaled = features.astype(float) * spreads

@@ -39,7 +39,7 @@ class PairModel:
         weights, resemblance = _apart(_evidence(fields, names, sample.columns, fields(sample)))
         return cls(fields, Relatives.learn(differing, names, weights, resemblance, matches, strangers), names)
 
-    def evidence(self, compared: Comparisons, least: float = -np.inf) -> tuple[Comparisons, Array]:
+    def evidence(self, compared: Comparisons, least: float) -> tuple[Comparisons, Array]:
         """The pairs whose log-odds against strangers alone are above `least`, and their evidence [pair, 3, column]."""
         kept = np.empty(len(compared.rows), bool)
 
@@ -63,9 +63,9 @@ class PairModel:
     def spreads(self) -> Array:
         return np.concatenate([[1.0, 0.15, 3.0], np.repeat([0.08, 0.7], len(self.names))])
 
-    def matching_terms(self, compared: Comparisons) -> Array:
+    def matching_terms(self, compared: Comparisons, evidence: Array) -> Array:
         names = similarity(compared.columns[:, self.names]).sum(axis=1) / max(self.names.sum(), 1)
-        return np.stack([compared.rows, names, self.fields(compared).sum(axis=1), np.ones_like(names)], axis=1)
+        return np.stack([compared.rows, names, evidence[:, WEIGHT].sum(axis=1), np.ones_like(names)], axis=1)
 
 
 def _evidence(fields: FieldWeights, names: Array, codes: Array, weights: Array) -> Array:

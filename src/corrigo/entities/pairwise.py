@@ -69,7 +69,7 @@ def _scores(
     compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
     log_odds, matching = model.log_odds(evidence), None
     if clean.any():
-        features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part)))
+        features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part), evidence[part]))
         matching, log_odds = learn_matching(compared, sources, clean, log_odds, features)
     elif groups is not None:
         log_odds = pooled_log_odds(groups, compared.pairs, log_odds, evidence, model.log_odds)

@@ -1,13 +1,11 @@
 """Running a kernel over a range on all cores."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
-from numba.core.config import NUMBA_NUM_THREADS
 
-from corrigo.kernels import Array
+from corrigo.kernels import THREADS, Array, in_parallel
 
 CHUNK = 8192
 Result = TypeVar("Result")
@@ -15,12 +13,8 @@ Result = TypeVar("Result")
 
 def over_range(count: int, work: Callable[[int, int], Result], least: int = 2000) -> list[Result]:
     """Call `work(start, stop)` on consecutive parts of `range(count)`, each of at least `least` items."""
-    parts = max(1, min(NUMBA_NUM_THREADS, count // least))
-    if parts == 1:
-        return [work(0, count)]
-    bounds = [count * part // parts for part in range(parts + 1)]
-    with ThreadPoolExecutor(parts) as pool:
-        return list(pool.map(work, bounds, bounds[1:]))
+    parts = max(1, min(THREADS, count // least))
+    return in_parallel(lambda part: work(count * part // parts, count * (part + 1) // parts), range(parts))
 
 
 def in_chunks(count: int, work: Callable[[slice], Array]) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import flag, inlined, view
+from corrigo.graph.compiled import flag, view
 from corrigo.graph.flat import (
     INDEX,
     NONE,
@@ -29,7 +29,7 @@ from corrigo.graph.flat import (
     states_of,
 )
 from corrigo.graph.junction import JunctionTree, children_of, cluster_of, factors_in, variable_of
-from corrigo.kernels import Array, int64, lean_kernel, subroutine, uniform
+from corrigo.kernels import Array, inlined, int64, lean_kernel, subroutine, uniform
 
 RUN = 1024  # entries of a cluster's table that share one list of offsets
 

@@ -4,12 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from corrigo.graph.compiled import THREADS, in_parallel
 from corrigo.graph.elimination import room_for, solve
 from corrigo.graph.flat import INDEX, FlatGraph, raise_if_impossible
 from corrigo.graph.groups import Groups
 from corrigo.graph.junction import JunctionTree, costs, junction_tree
-from corrigo.kernels import Array
+from corrigo.kernels import THREADS, Array, in_parallel
 
 ENTRY_BYTES = 8
 THREAD_WORK = 2**17  # table entries that pay for a thread

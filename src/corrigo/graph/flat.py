@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.errors import CorrigoError
-from corrigo.graph.compiled import inlined, view
-from corrigo.kernels import Array, int64, kernel, lean_kernel
+from corrigo.graph.compiled import view
+from corrigo.kernels import Array, inlined, int64, kernel, lean_kernel
 
 INDEX = np.uint32
 NONE = -1  # in place of a variable, a factor or a group

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.graph import ripple
-from corrigo.graph.compiled import THREADS, in_parallel, inlined
 from corrigo.graph.exact import Exact
 from corrigo.graph.flat import (
     INDEX,
@@ -25,7 +24,7 @@ from corrigo.graph.flat import (
     subgraph,
 )
 from corrigo.graph.messages import HUB_DEGREE, Messages, refresh, room_for, sweep, uniform_messages, write_marginals
-from corrigo.kernels import Array, int64, lean_kernel, subroutine
+from corrigo.kernels import THREADS, Array, in_parallel, inlined, int64, lean_kernel, subroutine
 
 BITS, ERRORS = range(2)
 # At an effort of 1. More effort lowers the first and raises the others.

@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from corrigo.graph.chains import Chain, Sampler
-from corrigo.graph.compiled import in_parallel
 from corrigo.graph.flat import FlatGraph, positions, subgraph
 from corrigo.graph.settings import Settings
 from corrigo.graph.tempering import TemperedChain, can_temper, fitted_ladder
-from corrigo.kernels import Array
+from corrigo.kernels import Array, in_parallel
 
 MOST_R_HAT = 1.05
 # Unless the settings name a number, a chain makes as many sweeps as its work buys. A unit takes about 10 ns.

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import inlined
 from corrigo.graph.flat import INDEX, NONE, FlatGraph, factors_of, invert, positions, scope_of, starts
-from corrigo.kernels import Array, kernel, lean_kernel
+from corrigo.kernels import Array, find_root, kernel, lean_kernel
 
 _WAITING = -2
 
@@ -51,9 +50,9 @@ def components(graph: FlatGraph) -> Groups:
 def _label(graph: FlatGraph, parents: Array) -> int:
     """Union-find, in which a parent always precedes its child. Leaves the components' numbers, and counts them."""
     for factor in range(len(graph.spread)):
-        root = _root(parents, graph.scope[graph.scope_start[factor]])
+        root = find_root(parents, graph.scope[graph.scope_start[factor]])
         for link in range(graph.scope_start[factor] + 1, graph.scope_start[factor + 1]):
-            other = _root(parents, graph.scope[np.uint64(link)])
+            other = find_root(parents, graph.scope[np.uint64(link)])
             root, later = min(root, other), max(root, other)
             parents[later] = root
     count = 0
@@ -61,14 +60,6 @@ def _label(graph: FlatGraph, parents: Array) -> int:
         parents[variable] = count if parent == variable else parents[parent]
         count += parent == variable
     return count
-
-
-@inlined
-def _root(parents: Array, variable: int) -> int:
-    while parents[variable] != variable:
-        parents[variable] = parents[parents[variable]]
-        variable = parents[variable]
-    return variable
 
 
 @kernel

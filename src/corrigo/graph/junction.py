@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import inlined, view
+from corrigo.graph.compiled import view
 from corrigo.graph.flat import INDEX, NONE, FlatGraph, factors_of, invert, scope_of, state_count
 from corrigo.graph.groups import Groups
-from corrigo.kernels import Array, int64, kernel
+from corrigo.kernels import Array, inlined, int64, kernel
 
 
 class JunctionTree(NamedTuple):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import flag, inlined, view
+from corrigo.graph.compiled import flag, view
 from corrigo.graph.flat import (
     INDEX,
     NONE,
@@ -32,7 +32,7 @@ from corrigo.graph.flat import (
     state_count,
     states_of,
 )
-from corrigo.kernels import Array, int64, lean_kernel, subroutine
+from corrigo.kernels import Array, inlined, int64, lean_kernel, subroutine
 
 PLAIN_SPREAD = 150.0  # products of four such weights stay within float64, which ends near exp(-708)
 FAINT = 1e-200  # a sum below this may have lost terms to underflow

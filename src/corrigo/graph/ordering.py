@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import allocating, inlined
+from corrigo.graph.compiled import allocating
 from corrigo.graph.flat import NONE, FlatGraph, factors_of, positions, scope_of, state_count
 from corrigo.graph.groups import Groups, grow, listed
 from corrigo.graph.junction import Costs, costs
-from corrigo.kernels import Array, int64, kernel
+from corrigo.kernels import Array, inlined, int64, kernel
 
 FIRST_PROBE = 2048  # variables
 SLACK = 2.0**12  # how far over the limit a first order may be for further tries to stand a chance

@@ -6,13 +6,12 @@ from functools import cached_property, partial
 import numpy as np
 
 from corrigo.graph import ripple
-from corrigo.graph.compiled import in_parallel
 from corrigo.graph.flat import INDEX, FlatGraph, positions, raise_if_impossible
 from corrigo.graph.groups import Groups
 from corrigo.graph.messages import refresh, room_for, sweep, uniform_messages, write_marginals
 from corrigo.graph.schedule import Schedule
 from corrigo.graph.settings import Settings
-from corrigo.kernels import Array
+from corrigo.kernels import Array, in_parallel
 
 MOST_SWEEPS = 500
 BUSY_SHARE = 0.25  # with more of the variables due, picking out their factors costs more than updating all

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.compiled import inlined
 from corrigo.graph.flat import INDEX, NONE, FlatGraph, copy, factors_of, scope_of, states_of
 from corrigo.graph.messages import Messages, message_to, room_for, sweep
-from corrigo.kernels import Array, lean_kernel, subroutine
+from corrigo.kernels import Array, inlined, lean_kernel, subroutine
 
 UNDAMPED_SWEEPS = 30
 LATE_DAMPING = 0.5
