@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from corrigo.errors import CorrigoError
     from corrigo.graph import FactorGraph
     from corrigo.kinds import open
+    from corrigo.kinds.claims import judge
     from corrigo.kinds.entities import resolve
     from corrigo.kinds.graph import infer
+    from corrigo.kinds.tags import tag
     from corrigo.model import Feedback, Question
     from corrigo.project import Project
     from corrigo.review.curves import draw_curves
@@ -24,8 +26,10 @@ __all__ = [
     "Settings",
     "draw_curves",
     "infer",
+    "judge",
     "open",
     "resolve",
+    "tag",
 ]
 
 # Each name is imported on first use, as Numba and Polars take most of a second to load.
@@ -39,8 +43,10 @@ _MODULES = {
     "Settings": "entities.settings",
     "draw_curves": "review.curves",
     "infer": "kinds.graph",
+    "judge": "kinds.claims",
     "open": "kinds",
     "resolve": "kinds.entities",
+    "tag": "kinds.tags",
 }
 
 if not TYPE_CHECKING:  # so that type checkers still report a misspelt name

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 if TYPE_CHECKING:
     import numpy as np
@@ -33,12 +33,42 @@ class Feedback:
     """A live statement by a person: one that has not been undone."""
 
     id: int
-    action: Literal["answer", "link", "separate"]
-    subject: Subject  # of the question; the record ids to link; the two tuples of record ids to separate
-    value: Any  # the option chosen, for an answer
+    action: str  # "answer", or an edit of the project's kind, such as "link"
+    subject: Subject  # of the question, or what the edit names
+    value: Any  # the option chosen, or the value that the edit gives
     user: str | None  # None is the owner
     time: datetime
     binding: bool
+    weight: float = 0.0  # unless it binds: the log of the odds by which it favours its value over each other option
+
+
+class Opinion(NamedTuple):
+    """An entry as a choice among options, from which its author's reliability is judged."""
+
+    topic: Hashable  # shared by the entries that speak of the same matter
+    value: Hashable
+    options: int
+    chance: float  # that the value is right, by the evidence alone
+    check: Subject | None  # the question whose answer would show whether it is
+
+
+@dataclass(frozen=True)
+class Verdict:
+    feedback: Feedback
+    adopted: bool  # the result agrees with it
+    reason: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    summary: str
+    evidence: list[dict[str, Any]]  # the rows of a table, as JSON values
+    feedback: list[Verdict]  # on the entries that bear on it
+
+
+class Page(NamedTuple):
+    total: int  # on all pages
+    rows: list[dict[str, Any]]  # as JSON values
 
 
 class Ties(NamedTuple):
@@ -153,7 +183,16 @@ class Model(Protocol):
         """The possible answers. Raises CorrigoError for a subject that the evidence does not hold."""
 
     def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
-        """Take in, locally, the entries that were just added or undone."""
+        """Take in, locally, the entries that were just added, undone or weighed anew."""
+
+    def opinion(self, entry: Feedback) -> Opinion:
+        """It rests on the evidence alone, so that no feedback or refit changes it. It is asked for often."""
+
+    def holds(self, entry: Feedback) -> bool:
+        """Whether the result agrees with a live entry."""
+
+    def explain(self, subject: Subject) -> tuple[str, list[dict[str, Any]], list[int]]:
+        """Why the result is as it is: a sentence, a table of the evidence, and the ids of the feedback involved."""
 
     def refit_schedule(self) -> RefitSchedule | None:
         """None where there is nothing to learn."""

@@ -15,7 +15,7 @@ import polars as pl
 from corrigo import progress
 from corrigo.errors import CorrigoError
 from corrigo.formats.files import check_distinct
-from corrigo.model import Feedback, Subject, Truth
+from corrigo.model import Feedback, Page, Subject, Truth
 from corrigo.replica import KindModel
 from corrigo.review import STRATEGIES
 from corrigo.review.simulation import Reviewer, Trial
@@ -70,6 +70,14 @@ class Project(Reviewing[KindModel]):
         """State that none of `records` is the same entity as any of `others`. Returns the feedback id."""
         raise CorrigoError(f"A {self.kind} project has no records to separate.")
 
+    def add(self, *inputs: Any) -> dict[str, int]:
+        """Take in more evidence, of the form that the project was made from. Returns counts of what changed."""
+        raise CorrigoError(f"A {self.kind} project takes no more evidence.")
+
+    def search(self, text: str = "", *, offset: int = 0, limit: int = 50) -> Page:
+        """A page of the things in the result that hold this text."""
+        raise CorrigoError(f"A {self.kind} project cannot be searched.")
+
     def undo(self, feedback_id: int | None = None, *, user: str | None = None) -> int:
         """Take back one entry, or all of a named user's. Given both, the entry must be that user's own."""
 
@@ -88,6 +96,10 @@ class Project(Reviewing[KindModel]):
     def describe(self, subject: Subject) -> list[dict[str, str]]:
         """What a person should see to answer a question: labelled text for each of the things that it is about."""
         return [{"subject": ", ".join(map(str, subject))}]
+
+    def context(self, subject: Subject) -> dict[str, Any]:
+        """All that a page shows of a question, in a form of the kind's own, as JSON values."""
+        return {"about": self.describe(subject)}
 
     def feedback(self) -> list[Feedback]:
         """The answers and edits that have not been undone, oldest first."""
@@ -113,7 +125,7 @@ class Project(Reviewing[KindModel]):
                 "kind": self.kind,
                 **model.summary(),
                 "answers": counts["answer"],
-                "edits": counts["link"] + counts["separate"],
+                "edits": counts.total() - counts["answer"] - counts["skip"],
                 "skips": counts["skip"],
                 "conflicts": [{"overruled": overruled, "by": newer} for overruled, newer in self.conflicts()],
             }

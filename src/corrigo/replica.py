@@ -6,7 +6,7 @@ one by one, so every process that has read the same log holds the same beliefs.
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -25,6 +25,13 @@ class _Refit(NamedTuple):
     position: int  # the last log entry that it takes in
     lag: int
     model: Future[Any]
+
+
+class Revision(NamedTuple, Generic[KindModel]):
+    model: KindModel  # with the live feedback applied
+    evidence: Mapping[str, Any]  # all of it, as `_restore` takes it
+    counts: Mapping[str, int]  # for the log, such as how many records are new
+    inputs: Sequence[str] = ()  # the full paths of the files that were read
 
 
 class Replica(ABC, Generic[KindModel]):
@@ -124,6 +131,20 @@ class Replica(ABC, Generic[KindModel]):
             self._has_recorded = True
             return entry_id
 
+    def _revise(
+        self, action: str, revise: Callable[[KindModel, Sequence[Feedback]], Revision[KindModel] | None]
+    ) -> None:
+        """Let `revise` make a model of other evidence, given the live feedback. It leaves the old model as it is."""
+        with self._lock, self._changing() as model:
+            if (revision := revise(model, self._log.live)) is None:
+                return
+            entry_id = self._store.append(action, (), revision.counts)
+            self._store.save_evidence(revision.evidence)
+            self._store.set_fact("inputs", list(dict.fromkeys([*self._store.fact("inputs"), *revision.inputs])))
+            self._snapshot = self._store.save_beliefs(revision.model.beliefs(), entry_id, refitted=True)
+            self._model, self._refit = revision.model, None
+            self._catch_up()
+
     def _checkpoint(self) -> None:
         """Start a refit if one is due. It takes over after a set count of changes, never when it happens to be ready.
 
@@ -151,7 +172,7 @@ class Replica(ABC, Generic[KindModel]):
     def _adopt(self, refitted: KindModel, position: int) -> None:
         """Save a model that was refitted to the log up to `position`. Later entries follow the new snapshot."""
         with self._changing() as model:
-            if self._log.refitted_at >= position > 0:  # another process was quicker
+            if self._log.refitted_at >= position > 0 or self._log.revised_at > position:  # another process was quicker
                 return
             before, entry_id = model.decisions(), self._store.append("refit", (position,))
             self._snapshot = self._store.save_beliefs(refitted.beliefs(), position, refitted=True)

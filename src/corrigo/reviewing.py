@@ -1,7 +1,7 @@
 """The part of a project that asks questions, takes their answers and says how the review stands."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,9 @@ class Reviewing(Replica[KindModel]):
         strategy: str = "auto",
         audit: bool | str = False,
         seed: int = 0,
+        avoid: Collection[Subject] = (),
     ) -> list[Question]:
-        """Up to `count` questions that this user has not answered or skipped.
+        """Up to `count` questions that this user has not answered or skipped, on no subject to `avoid`.
 
         With `audit`, True or the name of a sampling, they are a random sample that measures the result.
         """
@@ -45,9 +46,9 @@ class Reviewing(Replica[KindModel]):
             random = np.random.default_rng([seed, len(self._log.standing)])
             if audit:
                 self._begin_audit_if_needed(model, audit, random)
-                return self._audit_questions(model, count, user)
+                return self._audit_questions(model, count, user, avoid)
             agenda = model.agenda()
-            reasons = select(agenda, count, self._log.seen_by(user), strategy, model.unit, random)
+            reasons = select(agenda, count, {*self._log.seen_by(user), *avoid}, strategy, model.unit, random)
             worth, outlook, questions = agenda.worth(np.array(list(reasons), int)), agenda.outlook(), []
             with self._store.writing():
                 for (place, reason), gain in zip(reasons.items(), worth.gains, strict=True):
@@ -177,12 +178,14 @@ class Reviewing(Replica[KindModel]):
         with self._store.writing():
             self._store.save_audit(vars(audit), is_new=True)
 
-    def _audit_questions(self, model: KindModel, count: int, user: str | None) -> list[Question]:
+    def _audit_questions(
+        self, model: KindModel, count: int, user: str | None, avoid: Collection[Subject]
+    ) -> list[Question]:
         outlook, questions = model.agenda().outlook(), []
         with self._store.writing():
             audit = self._latest_audit()
             assert audit is not None
-            done = self._log.seen_by(user, audit.position) | audit.answers(self._log.live).keys()
+            done = self._log.seen_by(user, audit.position) | audit.answers(self._log.live).keys() | set(avoid)
             pending, reason = audit.pending(count, done), f"Drawn for the audit, by {audit.sampling} sampling."
             self._store.save_audit(vars(audit.having_asked(pending)), is_new=False)
             for subject, (decision, doubt) in pending.items():

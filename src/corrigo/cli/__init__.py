@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from corrigo.cli import demo, entities, feedback, graph, results, simulate
+from corrigo.cli import claims, demo, edits, entities, feedback, graph, results, serve, simulate, storage, tags
 from corrigo.cli.output import Notices, printable
 from corrigo.errors import CorrigoError
 
@@ -41,18 +41,22 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         demo.demo,
-        entities.resolve,
+        *entities.COMMANDS,
+        *claims.COMMANDS,
+        *tags.COMMANDS,
         graph.infer,
+        *serve.COMMANDS,
         feedback.review,
         feedback.ask,
         feedback.answer,
         feedback.skip,
-        entities.link,
-        entities.separate,
+        edits.link,
+        edits.separate,
         feedback.undo,
         results.status,
         results.export,
         simulate.simulate,
+        *storage.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -58,14 +58,24 @@ class EntityModel:
 
     @classmethod
     def restore(
-        cls, records: Records, settings: Settings, beliefs: Mapping[str, Array], live: Sequence[Feedback]
+        cls, stored: Mapping[str, Any], settings: Settings, beliefs: Mapping[str, Array], live: Sequence[Feedback]
     ) -> Self:
+        records = Records.from_parts(stored)
         roles = dict(zip(records.cells.columns, json.loads(beliefs["roles"].tobytes()), strict=True))
         evidence = Evidence(records, replace(settings, roles=roles), beliefs["rows"])
         regions = Regions(
             evidence, Solution.from_arrays(beliefs), beliefs["current_labels"], beliefs["current_chances"]
         )
         return cls(evidence, regions, live)
+
+    def revised(self, evidence: Evidence, solution: Solution, live: Sequence[Feedback]) -> Self:
+        """A model of other records, with the feedback applied to their solution."""
+        model = type(self)(evidence, Regions(evidence, solution), [])
+        model.update(live, live)
+        return model
+
+    def stored_evidence(self) -> dict[str, Any]:
+        return self.records.parts()
 
     def beliefs(self) -> dict[str, Array]:
         roles = json.dumps([self.roles[column] for column in self.records.cells.columns])
@@ -79,6 +89,18 @@ class EntityModel:
     @property
     def evidence(self) -> Evidence:
         return self._evidence
+
+    @property
+    def solution(self) -> Solution:
+        return self._regions.solution
+
+    @property
+    def labels(self) -> Array:
+        """Each record's entity under the feedback, as the first of its records."""
+        return self._regions.labels
+
+    def entity_ids(self, records: Array) -> pl.Series:
+        return self._evidence.ids.gather(self.labels[records])
 
     @property
     def records(self) -> Records:

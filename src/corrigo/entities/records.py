@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 import xxhash
@@ -52,6 +52,16 @@ class Records:
             cells,
             files.alias("file") if len(tables) > 1 else None,
         )
+
+    def parts(self) -> dict[str, Any]:
+        """As they are stored."""
+        keys = pl.DataFrame([self.ids, self.sources, *([] if self.files is None else [self.files])])
+        return {"keys": keys, "cells": self.cells}
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, Any]) -> Self:
+        keys = parts["keys"]
+        return cls(keys["id"], keys["source"], parts["cells"], keys.get_column("file", default=None))
 
     def match_roles(self, settings: Settings) -> Settings:
         """The settings with each role under its column's own spelling."""

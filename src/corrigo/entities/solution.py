@@ -31,6 +31,9 @@ class Solution:
     lessons: Array  # for each edge, the wrong pairs elsewhere that an answer would prevent
     weights: Array  # of Table 1
     clean: Array  # for each source, whether it holds each entity once
+    # As they are before any feedback, for judging those who give it.
+    unaided_labels: Array
+    unaided_chances: Array  # of the same edges
 
     def as_arrays(self) -> dict[str, Array]:
         (left, right), chances = self.edges
@@ -42,12 +45,15 @@ class Solution:
             "lessons": self.lessons,
             "weights": self.weights,
             "clean": self.clean,
+            "unaided_labels": self.unaided_labels,
+            "unaided_chances": self.unaided_chances,
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         edges = Edges(Pairs(arrays["left"], arrays["right"]), arrays["chances"])
-        return cls(arrays["labels"], edges, arrays["lessons"], arrays["weights"], arrays["clean"])
+        unaided = (arrays.get(f"unaided_{name}", arrays[name]) for name in ("labels", "chances"))  # format 1 has none
+        return cls(arrays["labels"], edges, arrays["lessons"], arrays["weights"], arrays["clean"], *unaided)
 
 
 def score_pairs(evidence: Evidence, advance: Callable[[str], None]) -> Scores:
@@ -63,11 +69,15 @@ def solve(evidence: Evidence, scores: Scores, statements: Sequence[Statement]) -
     clean = np.zeros(evidence.sources.max() + 1, bool) if scores.matching is None else scores.matching.clean
     if evidence.paper is not None:
         labels, edges = evidence.paper.solve(evidence.settings.seed)
-        return Solution(labels, edges, np.zeros_like(edges.chances), np.empty(0), clean)
+        return Solution(labels, edges, np.zeros_like(edges.chances), np.empty(0), clean, labels, edges.chances)
     edges, lessons = learn(scores, statements)
     labels = agglomerate(len(evidence), edges.pairs, edges.chances, ENTITY_LINKAGE) if statements else scores.labels
+    unaided = scores.chances(scores.log_odds).astype(np.float32) if statements else edges.chances
     kept = edges.hopeful(labels)
+    if statements:
+        kept |= Edges(edges.pairs, unaided).hopeful(scores.labels)
     edges = edges.take(kept)
     random = np.random.default_rng(evidence.settings.seed)
     weights = TABLE_1_SHARE * factors.learn_weights(evidence.table, edges, labels, random)
-    return Solution(Mover(evidence, weights, clean).refine(edges, labels), edges, lessons[kept], weights, clean)
+    refined = Mover(evidence, weights, clean).refine(edges, labels)
+    return Solution(refined, edges, lessons[kept], weights, clean, scores.labels, unaided[kept])

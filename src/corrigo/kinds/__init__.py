@@ -9,7 +9,12 @@ from corrigo.project import Project, StrPath
 from corrigo.store import Store
 
 # Named rather than imported, so that one kind never pays for loading another's engine.
-_PROJECT_CLASSES = {"entities": "EntityProject", "graph": "GraphProject"}
+_PROJECT_CLASSES = {
+    "claims": "ClaimsProject",
+    "entities": "EntityProject",
+    "graph": "GraphProject",
+    "tags": "TagsProject",
+}
 
 
 def open(path: StrPath) -> Project[Any]:

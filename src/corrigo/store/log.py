@@ -3,11 +3,9 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from corrigo.model import Feedback, Subject
-
-Action = Literal["answer", "link", "separate", "skip", "undo", "refit"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +14,7 @@ class Entry:
     time: datetime
     user: str | None
     binding: bool
-    action: Action
+    action: str
     subject: Subject  # as in Feedback; for an undo, the ids undone; for a refit, the last id that it took in
     value: Any
 
@@ -30,6 +28,7 @@ class Log:
         self._feedback: dict[int, Feedback] = {}
         self._changes: list[int] = []  # the id of the entry behind each change to the live feedback
         self.refitted_at = 0
+        self.revised_at = 0  # the last entry that changed the evidence
 
     @property
     def live(self) -> list[Feedback]:
@@ -42,6 +41,8 @@ class Log:
         match entry.action:
             case "refit":
                 (self.refitted_at,) = entry.subject
+            case "add" | "remove" | "forget":
+                self.revised_at = entry.id
             case "undo":
                 for undone in entry.subject:
                     del self.standing[undone]
@@ -51,7 +52,7 @@ class Log:
             case action:
                 self.standing[entry.id] = entry
                 changed = [
-                    Feedback(entry.id, action, entry.subject, entry.value, entry.user, entry.time, entry.binding)
+                    Feedback(entry.id, action, entry.subject, entry.value, entry.user, entry.time, entry.binding, 1.5)
                 ]
                 self._feedback[entry.id] = changed[0]
         self._changes += [entry.id] * len(changed)

@@ -23,8 +23,15 @@ def _create_tables(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
 
 
+def _add_events_and_tokens(connection: sqlite3.Connection) -> None:
+    connection.execute("CREATE TABLE events (entry INTEGER PRIMARY KEY, events TEXT NOT NULL)")
+    connection.execute(
+        "CREATE TABLE tokens (digest TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created TEXT NOT NULL)"
+    )
+
+
 # Append only: released steps have already run on users' files.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables, _add_events_and_tokens]
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -15,7 +15,7 @@ from corrigo.errors import CorrigoError
 from corrigo.formats.files import check_writable, replacing
 from corrigo.model import Subject
 from corrigo.store import blobs, schema
-from corrigo.store.log import Action, Entry
+from corrigo.store.log import Entry
 
 LOCK_TIMEOUT_SECONDS = 60.0
 QUESTION_ID_DIGITS = 8
@@ -52,13 +52,10 @@ class Store:
             with store.writing():
                 schema.migrate(store._connection)
                 for name, value in facts.items():
-                    store._set_fact(name, value)
-                if path is None:
-                    store._unsaved_evidence = dict(evidence)
-                else:
-                    blobs.save(store._connection, "evidence", evidence)
+                    store.set_fact(name, value)
+                store.save_evidence(evidence)
                 blobs.save(store._connection, "beliefs", beliefs)
-                store._set_fact("snapshot", astuple(Snapshot(0, 0)))
+                store.set_fact("snapshot", astuple(Snapshot(0, 0)))
             return store
 
         if path is None:
@@ -127,7 +124,7 @@ class Store:
             raise sqlite3.DatabaseError(f"its {name} is missing")
         return json.loads(row[0])
 
-    def _set_fact(self, name: str, value: Any) -> None:
+    def set_fact(self, name: str, value: Any) -> None:
         self._connection.execute(
             "INSERT INTO facts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             (name, _json(value)),
@@ -135,6 +132,12 @@ class Store:
 
     def evidence(self) -> dict[str, Any]:
         return self._unsaved_evidence or blobs.load(self._connection, "evidence")
+
+    def save_evidence(self, evidence: Mapping[str, Any]) -> None:
+        if self.path is None:
+            self._unsaved_evidence = dict(evidence)
+        else:
+            blobs.save(self._connection, "evidence", evidence)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(*self.fact("snapshot"))
@@ -145,10 +148,10 @@ class Store:
     def save_beliefs(self, beliefs: Mapping[str, Any], position: int, refitted: bool = False) -> Snapshot:
         snapshot = Snapshot(self.snapshot().refits + refitted, position)
         blobs.save(self._connection, "beliefs", beliefs)
-        self._set_fact("snapshot", astuple(snapshot))
+        self.set_fact("snapshot", astuple(snapshot))
         return snapshot
 
-    def append(self, action: Action, subject: Subject, value: Any = None, user: str | None = None) -> int:
+    def append(self, action: str, subject: Subject, value: Any = None, user: str | None = None) -> int:
         row = datetime.now(UTC).isoformat(), user, user is None, action, _json(subject), _json(value)
         cursor = self._connection.execute(
             "INSERT INTO log (time, author, binding, action, subject, value) VALUES (?, ?, ?, ?, ?, ?)", row
@@ -195,6 +198,25 @@ class Store:
         """Each entry's id, changes and forecast."""
         query = "SELECT entry, changes, forecast FROM effects WHERE entry >= ? ORDER BY entry"
         return [(number, changes, _parse(text)) for number, changes, text in self._connection.execute(query, (entry,))]
+
+    def note_events(self, entry: int, events: Any) -> None:
+        """Note what an entry did to the ids of entities, as a JSON value."""
+        self._connection.execute("INSERT INTO events VALUES (?, ?)", (entry, _json(events)))
+
+    def events_after(self, position: int) -> list[tuple[int, Any]]:
+        query = "SELECT entry, events FROM events WHERE entry > ? ORDER BY entry"
+        return [(entry, _parse(text)) for entry, text in self._connection.execute(query, (position,))]
+
+    def add_token(self, digest: str, name: str, role: str) -> None:
+        row = digest, name, role, datetime.now(UTC).isoformat()
+        self._connection.execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)
+
+    def tokens(self) -> list[tuple[str, str, str, str]]:
+        """Each token's digest, holder, role and time of making, oldest first."""
+        return list(self._connection.execute("SELECT digest, name, role, created FROM tokens ORDER BY created"))
+
+    def revoke_token(self, digest: str) -> None:
+        self._connection.execute("DELETE FROM tokens WHERE digest = ?", (digest,))
 
     def save_audit(self, sample: Mapping[str, Any], is_new: bool) -> None:
         """Add an audit, or bring the latest up to date."""
