@@ -185,3 +185,35 @@ def test_question_ids_are_stable_and_grow_apart_on_a_collision(monkeypatch):
 def test_a_project_in_memory_gives_its_evidence_back():
     store = Store.create(None, {}, {"cells": pl.DataFrame({"name": ["Ann"]})}, {})
     assert store.evidence()["cells"].rows() == [("Ann",)]
+
+
+def test_evidence_in_memory_is_rolled_back_with_its_transaction():
+    with create(None) as store:
+        with pytest.raises(KeyboardInterrupt), store.writing():
+            store.save_evidence({"cells": TABLE.head(1)})
+            raise KeyboardInterrupt
+        assert store.evidence()["cells"].equals(TABLE)
+
+
+def test_what_is_erased_is_nowhere_in_the_files(path):
+    draws = {"subjects": [("a", "b"), ("a", "SECRET"), ("b", "c")], "decisions": [0, 1, 2], "handed_out": 2}
+    with closing(Store.open(path)) as store:
+        store._connection.execute("PRAGMA secure_delete = OFF")  # as some builds of SQLite have it
+        with store.writing():
+            store.save_evidence({"text": np.frombuffer(b"SECRET" * 9000, np.uint8)})
+            entry = store.append("correct", ("SECRET", "name"), "SECRET")
+            store.note_events(entry, ["SECRET"])
+            erased, kept = (store.note_question(subject, None) for subject in [(("SECRET",), "a"), ("a", "b")])
+            store.save_audit(draws | {"strata": [0, 0, 0], "weights": [1, 2, 3]}, is_new=True)
+        with store.writing():
+            store.save_evidence({"cells": TABLE})
+            store.rewrite_entry(entry, (None, "name"), None)
+            store.note_events(entry, [])
+            store.forget_subjects(["SECRET"])
+        assert b"SECRET" in path.read_bytes()
+        store.scrub()
+        assert not any(b"SECRET" in file.read_bytes() for file in path.parent.iterdir())
+        with store.reading():
+            assert (store.question_subject(erased), store.question_subject(kept)) == (None, ("a", "b"))
+            audit = store.latest_audit()
+    assert (audit["subjects"], audit["weights"], audit["handed_out"]) == ((("a", "b"), ("b", "c")), (1, 3), 1)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
@@ -19,6 +19,7 @@ from corrigo.store.log import Entry
 
 LOCK_TIMEOUT_SECONDS = 60.0
 QUESTION_ID_DIGITS = 8
+_BY_DRAW = ("subjects", "decisions", "strata", "weights")  # of an audit
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,26 @@ class Store:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
+        evidence = self._unsaved_evidence
         try:
-            with self._connection:
+            with self._explained(), self._connection:
                 self._connection.execute(begin)
                 yield
+        except BaseException:
+            self._unsaved_evidence = evidence
+            raise
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.DatabaseError as error:
             raise CorrigoError(f"{self.path or 'The project'} {_diagnosis(error)}.") from error
+
+    def scrub(self) -> None:
+        """Rewrite the file, so that nothing deleted lingers in its free space. Outside a transaction."""
+        with self._explained():
+            self._connection.execute("VACUUM")
 
     def fact(self, name: str) -> Any:
         row = self._connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
@@ -168,6 +183,25 @@ class Store:
             for number, time, user, binding, action, subject, value in rows
         ]
 
+    def rewrite_entry(self, entry: int, subject: Subject, value: Any) -> None:
+        """The one exception to appending, for erasing a record."""
+        self._connection.execute(
+            "UPDATE log SET subject = ?, value = ? WHERE id = ?", (_json(subject), _json(value), entry)
+        )
+
+    def forget_subjects(self, records: Collection[str]) -> None:
+        """Delete the questions, and the draws of each audit, that name any of these records."""
+        erased, execute = set(records), self._connection.execute
+        for name, subject in execute("SELECT id, subject FROM questions").fetchall():
+            if _names_any(json.loads(subject), erased):
+                execute("DELETE FROM questions WHERE id = ?", (name,))
+        for number, text in execute("SELECT id, sample FROM audits").fetchall():
+            sample = json.loads(text)
+            kept = [draw for draw, subject in enumerate(sample["subjects"]) if not _names_any(subject, erased)]
+            sample |= {name: [sample[name][draw] for draw in kept] for name in _BY_DRAW}
+            sample["handed_out"] = sum(draw < sample["handed_out"] for draw in kept)
+            execute("UPDATE audits SET sample = ? WHERE id = ?", (_json(sample), number))
+
     def note_question(self, subject: Subject, forecast: Any) -> str:
         """Note a question with what the model now expects of it, and return its id.
 
@@ -200,8 +234,11 @@ class Store:
         return [(number, changes, _parse(text)) for number, changes, text in self._connection.execute(query, (entry,))]
 
     def note_events(self, entry: int, events: Any) -> None:
-        """Note what an entry did to the ids of entities, as a JSON value."""
-        self._connection.execute("INSERT INTO events VALUES (?, ?)", (entry, _json(events)))
+        """Note what an entry did to the ids of entities, as a JSON value, in place of any earlier note."""
+        self._connection.execute(
+            "INSERT INTO events VALUES (?, ?) ON CONFLICT (entry) DO UPDATE SET events = excluded.events",
+            (entry, _json(events)),
+        )
 
     def events_after(self, position: int) -> list[tuple[int, Any]]:
         query = "SELECT entry, events FROM events WHERE entry > ? ORDER BY entry"
@@ -272,6 +309,10 @@ def _diagnosis(error: sqlite3.DatabaseError) -> str:
     if type(error) is sqlite3.DatabaseError:
         return f"is damaged: {error}"
     return f"cannot be used: {str(error).rstrip('.')}"
+
+
+def _names_any(subject: Any, records: set[str]) -> bool:
+    return any(_names_any(part, records) for part in subject) if isinstance(subject, list) else subject in records
 
 
 def _json(value: Any) -> str:
