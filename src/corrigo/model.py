@@ -50,6 +50,7 @@ class Opinion(NamedTuple):
     options: int
     chance: float  # that the value is right, by the evidence alone
     check: Subject | None  # the question whose answer would show whether it is
+    stake: float = 1.0  # how many decisions hang on it
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ import polars as pl
 from corrigo import progress
 from corrigo.errors import CorrigoError
 from corrigo.formats.files import check_distinct
+from corrigo.invitations import Inviting
 from corrigo.model import Feedback, Page, Subject, Truth
 from corrigo.replica import KindModel
 from corrigo.review import STRATEGIES
@@ -25,7 +26,7 @@ from corrigo.store import Store, check_new_project
 StrPath = str | PathLike[str]
 
 
-class Project(Reviewing[KindModel]):
+class Project(Reviewing[KindModel], Inviting[KindModel]):
     """Evidence, feedback and beliefs. With no `user`, feedback is the owner's, and it binds.
 
     A kind of work subclasses this with its name, `_restore` and `_truth`.

@@ -63,12 +63,16 @@ class Reviewing(Replica[KindModel]):
 
         def append(model: KindModel) -> int:
             subject = self._subject(question_id)
-            options = {str(option): option for option in model.options(subject)}
-            if str(value) not in options:
-                raise CorrigoError(f"{value!r} is not an answer to {question_id}. Choose from {', '.join(options)}.")
-            return self._store.append("answer", subject, options[str(value)], user)
+            return self._store.append("answer", subject, self._choice(model, subject, value), user)
 
         return self._record(append, user, str(question_id))
+
+    def _choice(self, model: KindModel, subject: Subject, value: Any) -> Any:
+        """The option that an answer names."""
+        options = {str(option): option for option in model.options(subject)}
+        if str(value) not in options:
+            raise CorrigoError(f"{value!r} is not an answer to this question. Choose from {', '.join(options)}.")
+        return options[str(value)]
 
     def skip(self, question_id: str, *, user: str | None = None) -> int:
         """Never put this question to this user again. Returns an id that `undo` accepts."""
