@@ -69,3 +69,10 @@ def test_evidence_leaves_the_callers_graph_alone(graph):
     assert project.result().row(1) == ("cause", "on", pytest.approx(0.8), "exact")
     assert project.most_probable().rows() == [("cause", "on"), ("left", "on"), ("right", "on"), ("die", "0")]
     assert graph.infer().marginal("left")["on"] == pytest.approx(0.5)
+
+
+def test_variables_are_found_by_name_or_state(graph):
+    project = corrigo.infer(graph, evidence={"left": "on"})
+    assert project.search("RIGHT on") == (1, [{"variable": "right", "state": "on", "probability": 1}])
+    total, rows = project.search(offset=3)
+    assert (total, [row["variable"] for row in rows]) == (4, ["die"])

@@ -8,7 +8,7 @@ import corrigo
 from corrigo.demo import contacts
 from corrigo.entities import model
 from corrigo.entities.agenda import EntityAgenda
-from corrigo.kinds import graph_review
+from corrigo.graphical import review as graph_review
 from corrigo.review import STRATEGIES
 
 

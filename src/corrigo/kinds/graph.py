@@ -19,9 +19,9 @@ from corrigo.formats.uai import read_evidence, read_uai
 from corrigo.graph import Beliefs, FactorGraph, FrozenGraph, ImpossibleError, Settings
 from corrigo.graph.settings import Method
 from corrigo.graph.variables import State, Variable
-from corrigo.kinds.graph_model import GraphModel
-from corrigo.kinds.graph_review import GraphTruth
-from corrigo.model import Feedback, Subject
+from corrigo.graphical.paging import page_of
+from corrigo.kinds.graph_model import GraphModel, GraphTruth
+from corrigo.model import Feedback, Page, Subject
 from corrigo.project import Project, StrPath, check_destination
 from corrigo.review.truth import read_truth
 
@@ -93,7 +93,7 @@ class GraphProject(Project[GraphModel]):
         self, evidence: dict[str, Any], settings: dict[str, Any], beliefs: dict[str, Any], live: Sequence[Feedback]
     ) -> GraphModel:
         inferred = Beliefs(FrozenGraph.from_arrays(evidence), Settings(**settings), beliefs)
-        return GraphModel(inferred, live, beliefs["blocked"])
+        return GraphModel(inferred, live=live, saved=beliefs)
 
     def _truth(self, model: GraphModel, source: Any) -> GraphTruth:
         return GraphTruth(model.review, read_truth(source, "variable", "state"))
@@ -109,6 +109,11 @@ class GraphProject(Project[GraphModel]):
             if not exact:
                 _logger.warning("The graph is too wide to prove that no assignment is more probable.")
             return model.named(np.arange(len(states)), states)
+
+    def search(self, text: str = "", *, offset: int = 0, limit: int = 50) -> Page:
+        """The variables whose name or likeliest state holds this text."""
+        with self._current() as model:
+            return page_of(model.overview(), ["variable", "state"], text, offset, limit)
 
     def describe(self, subject: Subject) -> list[dict[str, str]]:
         with self._current() as model:

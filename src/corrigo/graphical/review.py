@@ -1,4 +1,4 @@
-"""A factor graph as the review sees it: its open variables, a frame to audit, and a truth to simulate with."""
+"""A factor graph as the review sees it: its open variables, and a frame to audit."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from corrigo.errors import CorrigoError
 from corrigo.graph import Beliefs, Changes, ImpossibleError, Settings
 from corrigo.graph.groups import components
 from corrigo.graph.ordering import best_order
 from corrigo.graph.solvers import BP, JUNCTION
-from corrigo.graph.variables import State
+from corrigo.graphical.naming import Naming
 from corrigo.kernels import Array
 from corrigo.model import Outlook, Subject, Ties, Worth
 
@@ -89,8 +88,8 @@ class GraphReview:
 
 
 class GraphAgenda:
-    def __init__(self, review: GraphReview) -> None:
-        self._review, self._inferred = review, review.inferred
+    def __init__(self, review: GraphReview, naming: Naming) -> None:
+        self._review, self._inferred, self._naming = review, review.inferred, naming
         self._open = review.judged[review.entropies[review.judged] > SETTLED_BITS]
         self._imagined = np.zeros(len(review.entropies), np.int32)  # by variable: the imagined answers that move it
 
@@ -112,11 +111,10 @@ class GraphAgenda:
     @contextmanager
     def imagine(self, place: int) -> Iterator[float]:
         variable = int(self._open[place])
+        likeliest = self._inferred.variables.states(variable)[int(self._inferred.marginals[variable].argmax())]
         with ExitStack() as undo:
             try:
-                changes = undo.enter_context(
-                    self._sketch.inferred.supposing({variable: likeliest(self._inferred, variable)})
-                )
+                changes = undo.enter_context(self._sketch.inferred.supposing({variable: likeliest}))
             except ImpossibleError:  # approximate beliefs can favour a state that the zeros rule out
                 bits = 0.0
             else:
@@ -139,21 +137,24 @@ class GraphAgenda:
         return Outlook(float(review.entropies.sum()), float(review.doubts[self._open].sum()), len(review.judged))
 
     def subject(self, place: int) -> Subject:
-        return (self._inferred.variables.name(int(self._open[place])),)
+        return self._naming.subject(int(self._open[place]))
 
-    def belief(self, place: int) -> dict[State, float]:
-        return self._inferred.marginal(int(self._open[place]))
+    def belief(self, place: int) -> dict[Any, float]:
+        variable = int(self._open[place])
+        return dict(zip(self._naming.options(variable), self._inferred.marginals[variable].tolist(), strict=True))
 
     def places(self, subjects: Iterable[Subject]) -> Array:
-        variables = [self._inferred.variables.number(variable) for (variable,) in subjects]
-        return np.flatnonzero(np.isin(self._open, variables))
+        variables = np.unique(np.fromiter(map(self._naming.variable, subjects), int))
+        places = self._open.searchsorted(variables)
+        places = places[places < len(self._open)]
+        return places[self._open[places] == variables[: len(places)]]
 
 
 class GraphFrame:
     scope = "Accuracy is over the variables that a person can be asked about and the evidence leaves open."
 
-    def __init__(self, review: GraphReview) -> None:
-        self._review, judged = review, review.judged
+    def __init__(self, review: GraphReview, naming: Naming) -> None:
+        self._review, self._naming, judged = review, naming, review.judged
         self.sizes, self.sides = np.ones(len(judged)), np.zeros(len(judged), int)
         self.doubts = np.maximum(review.doubts[judged], LEAST_AUDIT_DOUBT)
 
@@ -161,37 +162,7 @@ class GraphFrame:
         return self._review.ties(self._review.judged)
 
     def draw(self, blocks: Array, random: np.random.Generator) -> list[Subject]:
-        return [(self._review.inferred.variables.name(number),) for number in self._review.judged[blocks].tolist()]
-
-
-class GraphTruth:
-    metric = "accuracy"
-
-    def __init__(self, review: GraphReview, given: dict[str, str]) -> None:
-        """`given` holds variables and their states as the result spells them."""
-        self._variables = variables = review.inferred.variables
-        numbers = {str(variables.name(number)): number for number in range(len(variables))}
-        states: dict[int, int] = {}
-        for name, state in given.items():
-            if name not in numbers:
-                raise CorrigoError(f"The truth has a variable {name!r}, which the graph does not.")
-            options = list(map(str, variables.states(numbers[name])))
-            if state not in options:
-                raise CorrigoError(f"The truth gives {state!r} for variable {name!r}, which has no such state.")
-            states[numbers[name]] = options.index(state)
-        self._states, self._scored = states, review.judged[np.isin(review.judged, list(states))]
-        self._right = np.array([states[number] for number in self._scored.tolist()])
-
-    def answer(self, subject: Subject) -> Any:
-        number = self._variables.number(subject[0])
-        return self._variables.states(number)[self._states[number]] if number in self._states else None
-
-    def quality(self, decisions: Array) -> float:
-        return float(np.mean(decisions[self._scored] == self._right)) if len(self._scored) else 1.0
-
-
-def likeliest(inferred: Beliefs, number: int) -> State:
-    return inferred.variables.states(number)[int(inferred.marginals[number].argmax())]
+        return list(map(self._naming.subject, self._review.judged[blocks].tolist()))
 
 
 def _doubts(probabilities: Array, start: Array) -> Array:

@@ -1,0 +1,124 @@
+"""A factor graph's beliefs as a `Model`."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from corrigo.graph import Beliefs, Marginals
+from corrigo.graph.flat import positions
+from corrigo.graphical.naming import Naming
+from corrigo.graphical.review import GraphAgenda, GraphFrame, GraphReview
+from corrigo.graphical.testimony import Testimony
+from corrigo.kernels import Array
+from corrigo.model import Agenda, Feedback, Frame, Opinion, Subject
+
+MOST_ROWS = 20  # of an explanation
+
+
+class GraphicalModel:
+    """A kind adds its `unit`, how it refits, and its `summary`, `result` and `export`."""
+
+    sides = 1
+
+    def __init__(
+        self,
+        inferred: Beliefs,
+        naming: Naming | None = None,
+        live: Sequence[Feedback] = (),
+        saved: Mapping[str, Array] | None = None,
+        unaided: Array | None = None,
+    ) -> None:
+        """With an earlier model's `saved` beliefs, `inferred` includes the `live` feedback. Else it is applied now.
+
+        A kind that learns from feedback hands `unaided` on to its refitted models.
+        """
+        self.inferred, self.naming = inferred, naming or Naming(inferred.variables)
+        if saved is None:
+            self.unaided = inferred.marginals.values.astype(np.float32) if unaided is None else unaided
+            self.testimony = Testimony(inferred, self.naming, (), {})
+            if live:
+                self.testimony.update(live, live, refuse=False)
+        else:
+            self.testimony = Testimony(inferred, self.naming, live, dict(saved["blocked"].tolist()))
+            if "unaided" in saved:
+                self.unaided = saved["unaided"]
+        self.review = GraphReview(inferred)
+
+    @cached_property
+    def unaided(self) -> Array:
+        """The probability of each state by the evidence alone. Only projects of format 1 must work it out."""
+        return Beliefs(self.inferred.graph, self.inferred.settings).marginals.values.astype(np.float32)
+
+    def agenda(self) -> Agenda:
+        return GraphAgenda(self.review, self.naming)
+
+    def frame(self) -> Frame:
+        return GraphFrame(self.review, self.naming)
+
+    def metrics(self, decided: Array, wrong: Array) -> dict[str, Array]:
+        return {"accuracy": 1 - wrong[0] / decided[0]}
+
+    def state(self, variable: int) -> int:
+        """The number of the state that the result holds."""
+        return int(self.inferred.marginals[variable].argmax())
+
+    def decide(self, subject: Subject) -> Any:
+        variable = self.naming.variable(subject)
+        return self.naming.options(variable)[self.state(variable)]
+
+    def decisions(self) -> Array:
+        return self.inferred.likeliest()
+
+    def differences(self, earlier: Array) -> int:
+        return int(np.count_nonzero(self.decisions() != earlier))
+
+    def options(self, subject: Subject) -> tuple[Any, ...]:
+        return tuple(self.naming.options(self.naming.variable(subject)))
+
+    def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
+        self.review.note(self.testimony.update(live, changed))
+
+    def opinion(self, entry: Feedback) -> Opinion:
+        """An edit of several variables stands or falls with its boldest statement."""
+        statements = self.testimony.statements(entry)
+        if not statements:
+            return Opinion(entry.subject, entry.value, 2, 0.5, None)
+        unaided = self._unaided_marginals()
+        chance, variable = min((float(unaided[each][state]), each) for each, state in statements.items())
+        subject, options = self.naming.subject(variable), self.naming.options(variable)
+        return Opinion(subject, options[statements[variable]], len(options), chance, subject)
+
+    def holds(self, entry: Feedback) -> bool:
+        return all(self.state(variable) == state for variable, state in self.testimony.statements(entry).items())
+
+    def explain(self, subject: Subject) -> tuple[str, list[dict[str, Any]], list[int]]:
+        """The table has the likeliest options. The feedback is on this variable, or on one that shares a factor."""
+        variable = self.naming.variable(subject)
+        options, state = self.naming.options(variable), self.state(variable)
+        now, alone = self.inferred.marginals[variable], self._unaided_marginals()[variable]
+        rows = [
+            {"option": options[each], "probability": float(now[each]), "without_feedback": float(alone[each])}
+            for each in np.argsort(-now, kind="stable")[:MOST_ROWS].tolist()
+        ]
+        summary = f"{self.naming.text(variable)} is {options[state]!r} with probability {now[state]:.3g}."
+        if self.testimony.live:
+            summary += f" By the evidence alone that is {alone[state]:.3g}."
+        return summary, rows, [entry.id for entry in self.testimony.about(self.neighbourhood(variable))]
+
+    def neighbourhood(self, variable: int) -> list[int]:
+        """The variable, and those that share a factor with it."""
+        flat = self.inferred.graph.flat
+        factors = flat.factors[positions(flat.factor_start, np.array([variable]))]
+        return [variable, *flat.scope[positions(flat.scope_start, factors)].tolist()]
+
+    def conflicts(self) -> list[tuple[int, int]]:
+        return self.testimony.conflicts()
+
+    def beliefs(self) -> dict[str, Array]:
+        blocked = np.array(list(self.testimony.blocked.items()), np.int64).reshape(-1, 2)
+        return {**self.inferred.arrays(), "blocked": blocked, "unaided": self.unaided}
+
+    def _unaided_marginals(self) -> Marginals:
+        return Marginals(self.inferred.marginals.start, self.unaided)
