@@ -12,7 +12,7 @@ from corrigo.entities import factors, hierarchy
 from corrigo.entities.authors.mentions import Mentions
 from corrigo.entities.authors.people import coauthor_column
 from corrigo.entities.paper import PaperModel
-from corrigo.entities.records import Records, source_column
+from corrigo.entities.records import Records, source_column, stripped
 from corrigo.entities.roles import infer_roles
 from corrigo.entities.settings import Role, Settings
 from corrigo.entities.table import Table, encode
@@ -93,7 +93,7 @@ class Evidence:
         """The records' own sources, unless they are one and a column was inferred to tell sources apart."""
         columns = [name for name, role in self.settings.roles.items() if role is Role.SOURCE]
         if columns and self.records.sources.n_unique() == 1:
-            return as_text(self.records.cells[columns[0]]).str.strip_chars().fill_null("")
+            return stripped(self.records.cells[columns[0]])
         return self.records.sources
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -31,23 +31,16 @@ class Records:
     def from_tables(cls, tables: Mapping[str, pl.DataFrame], settings: Settings | None = None) -> Self:
         """Stack named tables, lining up the columns whose names differ only in case and spacing."""
         settings = settings or Settings()
-        ids, parts = [], []
-        for name, table in tables.items():
-            column = _id_column(name, table, settings)
-            part = table if column is None else table[:, [other for other in table.columns if other != column]]
-            if not part.width:
-                raise CorrigoError(f"Table {name!r} has only ids, so there is nothing to compare.")
-            ids.append(_content_ids(table) if column is None else _given_ids(name, table.get_column(column)))
-            parts.append(part)
+        ids, parts = zip(*(ids_and_cells(name, table, settings) for name, table in tables.items()), strict=True)
         _report_unshared(dict(zip(tables, parts, strict=True)))
-        cells = _stacked(parts)
+        cells = stacked(parts)
         files = pl.concat([pl.repeat(name, table.height, eager=True) for name, table in tables.items()])
         sources = files
         if (column := source_column(cells.columns, settings)) is not None:
-            values = as_text(cells.get_column(column)).str.strip_chars().fill_null("")
+            values = stripped(cells.get_column(column))
             sources = values if len(tables) == 1 else (files + "/" + values).str.strip_suffix("/")
         return cls(
-            _unique_ids(pl.concat(ids), sources, files).alias("id"),
+            unique_ids(pl.concat(ids), sources, files).alias("id"),
             sources.alias("source"),
             cells,
             files.alias("file") if len(tables) > 1 else None,
@@ -63,10 +56,27 @@ class Records:
         keys = parts["keys"]
         return cls(keys["id"], keys["source"], parts["cells"], keys.get_column("file", default=None))
 
+    def places(self, ids: pl.Series) -> pl.Series:
+        """The row of each of these ids, or null."""
+        rows = self.ids.is_in(ids.implode()).arg_true()
+        return ids.replace_strict(self.ids.gather(rows), rows, default=None, return_dtype=pl.UInt32)
+
     def match_roles(self, settings: Settings) -> Settings:
         """The settings with each role under its column's own spelling."""
         columns = self.cells.columns
         return replace(settings, roles={_column(name, columns): role for name, role in settings.roles.items()})
+
+
+def ids_and_cells(name: str, table: pl.DataFrame, settings: Settings) -> tuple[pl.Series, pl.DataFrame]:
+    column = _id_column(name, table, settings)
+    cells = table if column is None else table[:, [other for other in table.columns if other != column]]
+    if not cells.width:
+        raise CorrigoError(f"Table {name!r} has only ids, so there is nothing to compare.")
+    return _content_ids(table) if column is None else _given_ids(name, table.get_column(column)), cells
+
+
+def stripped(column: pl.Series) -> pl.Series:
+    return as_text(column).str.strip_chars().fill_null("")
 
 
 def source_column(columns: list[str], settings: Settings) -> str | None:
@@ -90,25 +100,25 @@ def result_table(records: Records, entity: pl.Series, confidence: pl.Series) -> 
     return pl.DataFrame(first + cells + last)
 
 
-def _find(name: str, columns: Iterable[str]) -> str | None:
+def find_column(name: str, columns: Iterable[str]) -> str | None:
     return next((column for column in columns if column_key(column) == column_key(name)), None)
 
 
 def _column(name: str, columns: list[str], table: str = "The input") -> str:
-    if (column := _find(name, columns)) is None:
+    if (column := find_column(name, columns)) is None:
         raise CorrigoError(f"{table} has no column {name!r}. Choose from {', '.join(map(repr, columns))}.")
     return column
 
 
 def _unclaimed(name: str, columns: list[str], settings: Settings) -> str | None:
     """The column whose name gives it a meaning, unless the user gave it a role."""
-    return _find(name, columns) if _find(name, settings.roles) is None else None
+    return find_column(name, columns) if find_column(name, settings.roles) is None else None
 
 
 def _id_column(name: str, table: pl.DataFrame, settings: Settings) -> str | None:
     if settings.id is None:
         return _unclaimed("id", table.columns, settings)
-    if _find(settings.id, settings.roles) is not None:
+    if find_column(settings.id, settings.roles) is not None:
         raise CorrigoError(f"Column {settings.id!r} holds the ids, so it cannot have a role as well.")
     return _column(settings.id, table.columns, f"Table {name!r}")
 
@@ -117,7 +127,7 @@ _ID_ADVICE = "Name another column with --id, or give this one a role (--role id=
 
 
 def _given_ids(table: str, column: pl.Series) -> pl.Series:
-    ids = as_text(column).str.strip_chars().fill_null("")
+    ids = stripped(column)
     if (blank := ids.index_of("")) is not None:
         raise CorrigoError(f"Record {blank + 1} of table {table!r} has no id in column {column.name!r}. {_ID_ADVICE}")
     return ids.alias("id")
@@ -144,7 +154,7 @@ def _digests(table: pl.DataFrame) -> pl.Series:
     return pl.Series(list(map(xxhash.xxh3_64_hexdigest, content.cast(pl.Binary).to_list())), dtype=pl.String)
 
 
-def _unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Series:
+def unique_ids(ids: pl.Series, sources: pl.Series, files: pl.Series) -> pl.Series:
     if ids.n_unique() == len(ids):
         return ids
     qualified = (sources + ":" + ids).zip_with(ids.is_duplicated(), ids)
@@ -165,7 +175,7 @@ def _report_unshared(tables: Mapping[str, pl.DataFrame]) -> None:
         )
 
 
-def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
+def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """One table with every column under its first spelling. A column whose types disagree becomes text."""
     names: dict[str, str] = {}
     types: dict[str, set[pl.DataType]] = {}

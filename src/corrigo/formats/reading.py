@@ -21,8 +21,8 @@ _READERS: dict[str, Callable[[Path], pl.DataFrame]] = {
 }
 
 
-def name_tables(tables: Sequence[Any]) -> dict[str, Any]:
-    """Name paths by their stems, as far as those differ, and dataframes by their places.
+def name_tables(tables: Sequence[Any], frames: str = "table") -> dict[str, Any]:
+    """Name paths by their stems, as far as those differ, and dataframes by `frames` and their places.
 
     The tables may come as one list, or as one mapping that names them itself.
     """
@@ -35,10 +35,12 @@ def name_tables(tables: Sequence[Any]) -> dict[str, Any]:
     if repeated := [path for path in paths if paths.count(path) > 1]:
         raise CorrigoError(f"{repeated[0]} is given twice.")
     for part in ("stem", "name"):
-        names = [getattr(table, part) if isinstance(table, Path) else f"table{n}" for n, table in enumerate(given, 1)]
+        names = [
+            getattr(table, part) if isinstance(table, Path) else f"{frames}{n}" for n, table in enumerate(given, 1)
+        ]
         if len(set(names)) == len(given):
             return dict(zip(names, given, strict=True))
-    return {str(table) if isinstance(table, Path) else f"table{n}": table for n, table in enumerate(given, 1)}
+    return {str(table) if isinstance(table, Path) else f"{frames}{n}": table for n, table in enumerate(given, 1)}
 
 
 def read_tables(named: Mapping[str, Any]) -> dict[str, pl.DataFrame]:

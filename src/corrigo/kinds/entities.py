@@ -1,20 +1,26 @@
 """Entity projects: `resolve`, and changes to their records."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+import polars as pl
+
 from corrigo import progress
+from corrigo.entities import growth, intake
+from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
 from corrigo.entities.records import Records
 from corrigo.entities.settings import Settings
 from corrigo.entities.truth import EntityTruth
 from corrigo.errors import CorrigoError
-from corrigo.formats.reading import name_tables, read_tables
+from corrigo.formats.reading import name_tables, read_table, read_tables
 from corrigo.kinds.entity_edits import EntityEdits
 from corrigo.model import Feedback
 from corrigo.project import StrPath, check_destination
+from corrigo.replica import Revision
 from corrigo.review.truth import read_truth
 
 
@@ -60,8 +66,71 @@ class EntityProject(EntityEdits):
     def _truth(self, model: EntityModel, source: Any) -> EntityTruth:
         return EntityTruth(model.evidence, read_truth(source, "id", "entity"))
 
+    def add(self, *inputs: Any) -> dict[str, int]:
+        """Take in the rows of more tables, given as to `resolve`. A row with a known id is that record again.
+
+        Returns how many rows were `added`, `changed` and `unchanged`.
+        """
+        named = name_tables(inputs, frames=intake.UNNAMED)
+        if not named:
+            raise CorrigoError("Give at least one table to add.")
+        tables, counts = read_tables(named), Counter(added=0, changed=0, unchanged=0)
+
+        def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel] | None:
+            records = model.records
+            for name, table in tables.items():
+                records, taken = intake.with_table(records, name, table, Settings(**self._store.fact("settings")))
+                counts.update(taken)
+            files = [str(table.resolve()) for table in named.values() if isinstance(table, Path)]
+            return None if records is model.records else _revision(model, records, live, counts, files)
+
+        self._revise("add", revise)
+        return dict(counts)
+
+    def remove(self, records: Iterable[str]) -> dict[str, int]:
+        """Take these records out of the project. Returns how many were `removed`."""
+        ids = list(dict.fromkeys(map(str, [records] if isinstance(records, str | int) else records)))
+        counts = {"removed": len(ids)}
+        if ids:
+            self._revise(
+                "remove", lambda model, live: _revision(model, intake.without(model.records, ids), live, counts)
+            )
+        return counts
+
+    def match(self, table: Any, *, limit: int = 3) -> pl.DataFrame:
+        """Look rows up against the entities, changing nothing.
+
+        `table` is a path, a dataframe, or one or a list of rows, each a mapping from columns to values or free text.
+        For each `row`, counted from 0, the result has its likeliest entities, the best first: the `entity`, the
+        `chance` that the row is that entity, and the id of its most similar `record`. A row that is like none has one
+        line, with no entity.
+        """
+        if type(limit) is not int or limit < 1:
+            raise CorrigoError(f"The limit must be a whole number from 1, not {limit!r}.")
+        rows = (
+            [table] if isinstance(table, Mapping) else table if isinstance(table, list | tuple) else read_table(table)
+        )
+        with self._current() as model:
+            found = look_up(model.evidence, model.solution, rows, model.labels, limit)
+            matches = pl.DataFrame(
+                {
+                    "row": pl.Series(found.row, dtype=pl.Int64),
+                    "entity": model.entity_ids(found.record),
+                    "chance": found.chance.astype(float).round(4),
+                    "record": model.evidence.ids.gather(found.record),
+                }
+            )
+        return pl.select(row=pl.int_range(len(rows))).join(matches, on="row", how="left", maintain_order="left_right")
+
     @property
     def settings(self) -> Settings:
         """The settings in force, with the role of every column, whether given or inferred."""
         with self._current() as model, self._store.reading():
             return replace(Settings(**self._store.fact("settings")), roles=model.roles)
+
+
+def _revision(
+    model: EntityModel, records: Records, live: Sequence[Feedback], counts: Mapping[str, int], files: Sequence[str] = ()
+) -> Revision[EntityModel]:
+    revised = model.revised(*growth.revised(model.evidence, model.solution, records), live)
+    return Revision(revised, revised.stored_evidence(), dict(counts), files)
