@@ -1,7 +1,9 @@
 import io
-import sqlite3
+import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -11,10 +13,10 @@ import xxhash
 
 import corrigo
 from corrigo import CorrigoError
-from corrigo.store import Store, blobs, schema
-from corrigo.store import store as store_module
+from corrigo.store import Store, blobs, database, exists, locate, queries, schema
 
 TABLE = pl.DataFrame({"name": ["Zoë", None], "tags": [["a"], []]})
+in_a_file = pytest.mark.parametrize("place", ["sqlite"], indirect=True)
 
 
 def create(path, overwrite=False, **beliefs):
@@ -22,14 +24,15 @@ def create(path, overwrite=False, **beliefs):
 
 
 def sql(path, statement, *parameters):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return connection.execute(statement, parameters).fetchall()
+    with closing(Store.open(path)) as store, store.writing():
+        return store._database.execute(statement, parameters)
 
 
 @pytest.fixture
-def path(tmp_path):
-    """A project with one entry, under a name that a URI must escape."""
-    path = tmp_path / "my #1 é%20?.corrigo"
+def path(place):
+    """A project with one entry."""
+    path = locate(place)
+    assert not exists(path)
     with create(path, labels=np.arange(3)) as store, store.writing():
         store.append("separate", (("a",), ("b", np.int64(2))), user="ana")
     return path
@@ -47,12 +50,12 @@ def test_everything_saved_comes_back(path):
         assert store.beliefs()["labels"].tolist() == [0, 1, 2]
     (entry,) = entries(path)
     assert (entry.subject, entry.user, entry.binding) == ((("a",), ("b", 2)), "ana", False)
-    assert [file.name for file in path.parent.iterdir()] == [path.name]
+    assert exists(path)
 
 
-def test_new_beliefs_leave_no_chunk_of_the_old(monkeypatch):
+def test_new_beliefs_leave_no_chunk_of_the_old(place, monkeypatch):
     monkeypatch.setattr(blobs, "CHUNK_BYTES", 100)
-    with create(None, kept=np.arange(500), dropped=np.ones(2)) as store, store.writing():
+    with create(locate(place), kept=np.arange(500), dropped=np.ones(2)) as store, store.writing():
         assert store.beliefs()["kept"].tolist() == list(range(500))
         store.save_beliefs({"kept": np.arange(50)}, position=4)
         assert {name: array.tolist() for name, array in store.beliefs().items()} == {"kept": list(range(50))}
@@ -76,7 +79,7 @@ def test_a_pickle_is_never_read(path):
 
 
 def test_a_changed_chunk_is_noticed(path):
-    sql(path, "UPDATE chunks SET data = zeroblob(length(data)) WHERE section = 'evidence'")
+    sql(path, "UPDATE chunks SET data = ? WHERE section = 'evidence'", bytes(100))
     with closing(Store.open(path)) as store, pytest.raises(CorrigoError, match="checksum"), store.reading():
         store.evidence()
 
@@ -108,6 +111,7 @@ def test_feedback_to_a_replaced_project_is_refused_rather_than_lost(path):
             old.append("link", ("a", "b"))
 
 
+@in_a_file
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -138,7 +142,6 @@ def test_an_older_project_gets_each_missing_step_once(path, monkeypatch):
     steps = [*schema.MIGRATIONS, lambda connection: connection.execute("ALTER TABLE log ADD COLUMN note TEXT")]
     monkeypatch.setattr(schema, "MIGRATIONS", steps)
     assert len(entries(path)) == len(entries(path)) == 1
-    assert sql(path, "PRAGMA user_version") == [(len(steps),)]
     assert sql(path, "SELECT note FROM log") == [(None,)]
 
 
@@ -150,36 +153,36 @@ def test_a_failed_migration_changes_nothing(path, monkeypatch):
     assert len(entries(path)) == 1
 
 
-def test_a_process_that_dies_while_writing_leaves_the_last_good_state(path):
+def test_a_process_that_dies_while_writing_leaves_the_last_good_state(path, place):
     script = """if True:
-        import os, pathlib, sys, numpy
-        from corrigo.store import Store
-        store = Store.open(pathlib.Path(sys.argv[1]))
+        import os, sys, numpy
+        from corrigo.store import Store, locate
+        store = Store.open(locate(sys.argv[1]))
         with store.writing():
             store.append("link", ("a", "b"))
             store.save_beliefs({"labels": numpy.arange(1_000_000)}, 2)  # more than SQLite holds back in memory
             os._exit(9)
     """
-    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
-    assert path.stat().st_size > 1_000_000
+    assert subprocess.run([sys.executable, "-c", script, place]).returncode == 9
     with closing(Store.open(path)) as store, store.reading():
         assert (len(store.entries_after(0)), len(store.beliefs()["labels"])) == (1, 3)
 
 
 def test_a_second_writer_is_told_of_the_lock(path, monkeypatch):
-    monkeypatch.setattr(store_module, "LOCK_TIMEOUT_SECONDS", 0.01)
+    monkeypatch.setattr(database, "LOCK_TIMEOUT_SECONDS", 0.01)
     with closing(Store.open(path)) as first, closing(Store.open(path)) as second:  # noqa: SIM117
         with first.writing(), pytest.raises(CorrigoError, match="locked by another program"), second.writing():
             pass
 
 
-def test_question_ids_are_stable_and_grow_apart_on_a_collision(monkeypatch):
-    monkeypatch.setattr(store_module, "QUESTION_ID_DIGITS", 1)
+def test_question_ids_are_stable_and_grow_apart_on_a_collision(path, monkeypatch):
+    monkeypatch.setattr(queries, "QUESTION_ID_DIGITS", 1)
     subjects = [("a", number) for number in range(40)]
-    with create(None) as store, store.writing():
+    with closing(Store.open(path)) as store, store.writing():
         ids = [store.note_question(subject, None) for subject in subjects]
         assert [store.note_question(subject, None) for subject in subjects] == ids
         assert list(map(store.question_subject, ids)) == subjects
+        assert store.question_subject("q\0") is None
 
 
 def test_a_project_in_memory_gives_its_evidence_back():
@@ -195,10 +198,11 @@ def test_evidence_in_memory_is_rolled_back_with_its_transaction():
         assert store.evidence()["cells"].equals(TABLE)
 
 
+@in_a_file
 def test_what_is_erased_is_nowhere_in_the_files(path):
     draws = {"subjects": [("a", "b"), ("a", "SECRET"), ("b", "c")], "decisions": [0, 1, 2], "handed_out": 2}
     with closing(Store.open(path)) as store:
-        store._connection.execute("PRAGMA secure_delete = OFF")  # as some builds of SQLite have it
+        store._database.execute("PRAGMA secure_delete = OFF")  # as some builds of SQLite have it
         with store.writing():
             store.save_evidence({"text": np.frombuffer(b"SECRET" * 9000, np.uint8)})
             entry = store.append("correct", ("SECRET", "name"), "SECRET")
@@ -217,3 +221,48 @@ def test_what_is_erased_is_nowhere_in_the_files(path):
             assert (store.question_subject(erased), store.question_subject(kept)) == (None, ("a", "b"))
             audit = store.latest_audit()
     assert (audit["subjects"], audit["weights"], audit["handed_out"]) == ((("a", "b"), ("b", "c")), (1, 3), 1)
+
+
+def test_a_reader_sees_one_state_and_a_writer_the_latest(path):
+    def append():
+        for _ in range(20):
+            with closing(Store.open(path)) as store, store.writing():
+                store.set_fact("count", store.append("skip", ("a",)))
+
+    sql(path, "INSERT INTO facts VALUES ('count', '1')")
+    with ThreadPoolExecutor() as pool, closing(Store.open(path)) as reader:
+        writers = [pool.submit(append) for _ in range(3)]
+        while not all(writer.done() for writer in writers):
+            with reader.reading():
+                assert reader.fact("count") == len(reader.entries_after(0))
+            time.sleep(0.001)
+    assert [writer.result() for writer in writers] == [None] * 3
+    assert [entry.id for entry in entries(path)] == list(range(1, 62))
+
+
+def test_a_copy_there_and_back_has_every_row(path, place, tmp_path):
+    def rows(location):
+        return {table: sorted(sql(location, f"SELECT * FROM {table}")) for table in schema.TABLES}
+
+    with closing(Store.open(path)) as store, store.writing():
+        store.note_effect(1, 5, store.note_question(("a", "b"), [0.5]))
+        store.note_events(1, ["é\0"])
+        store.add_token("digest", "Zoë", "owner")
+        store.save_audit({"subjects": []}, is_new=True)
+    before = rows(path)
+    assert all(before.values())
+    corrigo.copy(place, tmp_path / "copy")
+    with pytest.raises(CorrigoError, match="already exists"):
+        corrigo.copy(tmp_path / "copy", place)
+    with pytest.raises(CorrigoError, match="it is the project"):
+        corrigo.copy(place, place, overwrite=True)
+    sql(path, "DELETE FROM log")
+    corrigo.copy(tmp_path / "copy", place, overwrite=True)
+    assert rows(path) == rows(tmp_path / "copy") == before
+
+
+def test_a_damaged_project_is_not_copied(path, place, tmp_path):
+    sql(path, "UPDATE chunks SET digest = 'other'")
+    with pytest.raises(CorrigoError, match=f"^{re.escape(str(path))} is damaged"):
+        corrigo.copy(place, tmp_path / "copy")
+    assert not (tmp_path / "copy").exists()

@@ -1,6 +1,18 @@
-"""A project at rest: its evidence, its log and its saved beliefs, in one SQLite file."""
+"""A project at rest: its evidence, its log and its saved beliefs, in one SQLite file or in PostgreSQL."""
 
+from corrigo.store.address import Address, Location, locate, short_name
 from corrigo.store.log import Entry, Log
-from corrigo.store.store import Snapshot, Store, check_new_project
+from corrigo.store.store import Snapshot, Store, check_new_project, exists
 
-__all__ = ["Entry", "Log", "Snapshot", "Store", "check_new_project"]
+__all__ = [
+    "Address",
+    "Entry",
+    "Location",
+    "Log",
+    "Snapshot",
+    "Store",
+    "check_new_project",
+    "exists",
+    "locate",
+    "short_name",
+]

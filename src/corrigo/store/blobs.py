@@ -1,8 +1,7 @@
 """Tables and arrays of any size, as Parquet and .npy files cut into checksummed chunks."""
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from typing import Any
 
@@ -10,13 +9,16 @@ import numpy as np
 import polars as pl
 import xxhash
 
-# Far below SQLite's limit of 1 GB for a value, and small enough that a local change rewrites little.
+from corrigo.store.database import Damage, Database
+
+# Far below both databases' limit of 1 GB for a value, and small enough that a local change rewrites little.
 CHUNK_BYTES = 1 << 20
+SECTIONS = ("evidence", "beliefs")
 
 
-def save(connection: sqlite3.Connection, section: str, parts: Mapping[str, Any]) -> None:
+def save(database: Database, section: str, parts: Mapping[str, Any]) -> None:
     """Make `section` hold exactly `parts`, writing only the chunks that differ."""
-    rows = connection.execute("SELECT name, number, digest FROM chunks WHERE section = ?", (section,))
+    rows = database.execute("SELECT name, number, digest FROM chunks WHERE section = ?", (section,))
     stale = {(name, number): digest for name, number, digest in rows}
     for key, part in parts.items():
         name, content = _encode(key, part)
@@ -24,24 +26,32 @@ def save(connection: sqlite3.Connection, section: str, parts: Mapping[str, Any])
             chunk = content[start : start + CHUNK_BYTES]
             digest = xxhash.xxh3_64_hexdigest(chunk)
             if stale.pop((name, number), None) != digest:
-                connection.execute(
+                database.execute(
                     "INSERT INTO chunks VALUES (?, ?, ?, ?, ?) ON CONFLICT (section, name, number) "
                     "DO UPDATE SET digest = excluded.digest, data = excluded.data",
                     (section, name, number, digest, chunk),
                 )
-    connection.executemany(
+    database.execute_many(
         "DELETE FROM chunks WHERE section = ? AND name = ? AND number = ?", [(section, *place) for place in stale]
     )
 
 
-def load(connection: sqlite3.Connection, section: str) -> dict[str, Any]:
+def load(database: Database, section: str) -> dict[str, Any]:
     files: dict[str, BytesIO] = defaultdict(BytesIO)
-    query = "SELECT name, digest, data FROM chunks WHERE section = ? ORDER BY name, number"
-    for name, digest, chunk in connection.execute(query, (section,)):
-        if xxhash.xxh3_64_hexdigest(chunk) != digest:
-            raise sqlite3.DatabaseError(f"{section}/{name} does not match its checksum")
+    for _, name, _, _, chunk in chunks(database, section):
         files[name].write(chunk)
     return dict(_decode(name, files.pop(name)) for name in list(files))
+
+
+def chunks(database: Database, section: str) -> Iterator[tuple[str, str, int, str, bytes]]:
+    """The rows of a section, checked, and fetched one by one to spare memory."""
+    listed = database.execute("SELECT name, number FROM chunks WHERE section = ? ORDER BY name, number", (section,))
+    query = "SELECT digest, data FROM chunks WHERE section = ? AND name = ? AND number = ?"
+    for name, number in listed:
+        digest, chunk = next(iter(database.execute(query, (section, name, number))), (None, None))
+        if not isinstance(chunk, bytes) or xxhash.xxh3_64_hexdigest(chunk) != digest:
+            raise Damage(f"{section}/{name} does not match its checksum")
+        yield section, name, number, digest, chunk
 
 
 def _encode(key: str, part: Any) -> tuple[str, memoryview]:
@@ -59,4 +69,4 @@ def _decode(name: str, file: BytesIO) -> tuple[str, Any]:
     try:
         return key, pl.read_parquet(file) if suffix == "parquet" else np.load(file, allow_pickle=False)
     except (ValueError, pl.exceptions.PolarsError) as error:
-        raise sqlite3.DatabaseError(f"{name} cannot be read") from error
+        raise Damage(f"{name} cannot be read") from error
