@@ -206,13 +206,11 @@ def test_what_is_erased_is_nowhere_in_the_files(path):
         with store.writing():
             store.save_evidence({"text": np.frombuffer(b"SECRET" * 9000, np.uint8)})
             entry = store.append("correct", ("SECRET", "name"), "SECRET")
-            store.note_events(entry, ["SECRET"])
             erased, kept = (store.note_question(subject, None) for subject in [(("SECRET",), "a"), ("a", "b")])
             store.save_audit(draws | {"strata": [0, 0, 0], "weights": [1, 2, 3]}, is_new=True)
         with store.writing():
             store.save_evidence({"cells": TABLE})
             store.rewrite_entry(entry, (None, "name"), None)
-            store.note_events(entry, [])
             store.forget_subjects(["SECRET"])
         assert b"SECRET" in path.read_bytes()
         store.scrub()
@@ -246,7 +244,6 @@ def test_a_copy_there_and_back_has_every_row(path, place, tmp_path):
 
     with closing(Store.open(path)) as store, store.writing():
         store.note_effect(1, 5, store.note_question(("a", "b"), [0.5]))
-        store.note_events(1, ["é\0"])
         store.add_token("digest", "Zoë", "owner")
         store.save_audit({"subjects": []}, is_new=True)
     before = rows(path)

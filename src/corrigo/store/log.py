@@ -73,7 +73,7 @@ class Log:
         if entry.action == "skip":
             return []
         binding = entry.binding or entry.user in self.trusted
-        feedback = Feedback(entry.id, entry.action, entry.subject, entry.value, entry.user, entry.time, binding, 1.5)
+        feedback = Feedback(entry.id, entry.action, entry.subject, entry.value, entry.user, entry.time, binding)
         self._feedback[entry.id] = feedback
         return [feedback]
 

@@ -97,17 +97,6 @@ class Queries:
         query = "SELECT entry, changes, forecast FROM effects WHERE entry >= ? ORDER BY entry"
         return [(number, changes, _parse(text)) for number, changes, text in self._execute(query, (entry,))]
 
-    def note_events(self, entry: int, events: Any) -> None:
-        """Note what an entry did to the ids of entities, as a JSON value, in place of any earlier note."""
-        self._execute(
-            "INSERT INTO events VALUES (?, ?) ON CONFLICT (entry) DO UPDATE SET events = excluded.events",
-            (entry, _json(events)),
-        )
-
-    def events_after(self, position: int) -> list[tuple[int, Any]]:
-        query = "SELECT entry, events FROM events WHERE entry > ? ORDER BY entry"
-        return [(entry, _parse(text)) for entry, text in self._execute(query, (position,))]
-
     def add_token(self, digest: str, name: str, role: str) -> None:
         row = digest, name, role, datetime.now(UTC).isoformat()
         self._execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from corrigo.store.database import Database
 
-TABLES = ("facts", "log", "questions", "effects", "audits", "events", "tokens", "chunks")
+TABLES = ("facts", "log", "questions", "effects", "audits", "tokens", "chunks")
 
 
 def _create_tables(database: Database) -> None:
@@ -23,15 +23,14 @@ def _create_tables(database: Database) -> None:
         database.execute(statement)
 
 
-def _add_events_and_tokens(database: Database) -> None:
-    database.execute("CREATE TABLE events (entry INTEGER PRIMARY KEY, events TEXT NOT NULL)")
+def _add_tokens(database: Database) -> None:
     database.execute(
         "CREATE TABLE tokens (digest TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created TEXT NOT NULL)"
     )
 
 
 # Append only: released steps have already run on users' files.
-MIGRATIONS: list[Callable[[Database], None]] = [_create_tables, _add_events_and_tokens]
+MIGRATIONS: list[Callable[[Database], None]] = [_create_tables, _add_tokens]
 
 
 def migrate(database: Database) -> None:
