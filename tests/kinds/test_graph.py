@@ -73,6 +73,8 @@ def test_evidence_leaves_the_callers_graph_alone(graph):
 
 def test_variables_are_found_by_name_or_state(graph):
     project = corrigo.infer(graph, evidence={"left": "on"})
-    assert project.search("RIGHT on") == (1, [{"variable": "right", "state": "on", "probability": 1}])
-    total, rows = project.search(offset=3)
+    assert project.search("RIGHT on").rows == [
+        {"subject": ["right"], "variable": "right", "state": "on", "confidence": 1}
+    ]
+    total, rows = project.search(offset=1, limit=1)
     assert (total, [row["variable"] for row in rows]) == (4, ["die"])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from corrigo.graph import Beliefs, Marginals
+from corrigo.graph import Beliefs, Changes, Marginals
 from corrigo.graph.flat import positions
 from corrigo.graphical.naming import Naming
 from corrigo.graphical.review import GraphAgenda, GraphFrame, GraphReview
@@ -44,7 +44,10 @@ class GraphicalModel:
             self.testimony = Testimony(inferred, self.naming, live, dict(saved["blocked"].tolist()))
             if "unaided" in saved:
                 self.unaided = saved["unaided"]
-        self.review = GraphReview(inferred)
+        self.review = self._new_review()
+
+    def _new_review(self) -> GraphReview:
+        return GraphReview(self.inferred)
 
     @cached_property
     def unaided(self) -> Array:
@@ -78,7 +81,10 @@ class GraphicalModel:
         return tuple(self.naming.options(self.naming.variable(subject)))
 
     def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
-        self.review.note(self.testimony.update(live, changed))
+        self._note(self.testimony.update(live, changed))
+
+    def _note(self, changes: Changes) -> None:
+        self.review.note(changes)
 
     def opinion(self, entry: Feedback) -> Opinion:
         """An edit of several variables stands or falls with its boldest statement."""

@@ -28,8 +28,11 @@ LEAST_AUDIT_DOUBT = 1e-3  # inference may be approximate, and the model wrong
 class GraphReview:
     """What the review reads of some beliefs, kept up to date where answers touch it."""
 
-    def __init__(self, inferred: Beliefs) -> None:
-        self.inferred, marginals = inferred, inferred.marginals
+    settled_bits = SETTLED_BITS  # at which a variable is no longer asked about
+
+    def __init__(self, inferred: Beliefs, counted: int | None = None) -> None:
+        """The first `counted` variables make up the result, and any others only serve the model."""
+        self.inferred, self.counted, marginals = inferred, counted, inferred.marginals
         self.entropies, self.doubts = marginals.entropies(), _doubts(marginals.values, marginals.start)
         self._gains, self._is_stale = np.zeros((2, len(marginals))), np.ones(len(marginals), bool)
 
@@ -39,18 +42,24 @@ class GraphReview:
         self.doubts[changes.variables] = _doubts(after.values, after.start)
         self._is_stale[_moved(changes)] = True
 
+    def removed(self, changes: Changes) -> float:
+        """The bits of uncertainty that the changes take from the result."""
+        is_counted = changes.variables < (self.counted or len(self.entropies))
+        return float((changes.before.entropies() - changes.after.entropies())[is_counted].sum())
+
     def gains(self, variables: Array) -> Array:
         """The bits and the errors."""
-        if len(stale := variables[self._is_stale[variables]]):
+        if len(stale := variables[self._is_stale.take(variables)]):
             self._gains[:, stale], self._is_stale[stale] = np.maximum(self.inferred.gains(stale), 0), False
-        return self._gains[:, variables]
+        return self._gains.take(variables, axis=1)
 
     def sketch(self) -> "GraphReview":
         """Where to imagine answers: here, or by propagation alone if each would solve a wide component again."""
         if self._is_quick:
             return self
         graph = replace(self.inferred.graph, prior=self.inferred.arrays()["potentials"])
-        return GraphReview(Beliefs(graph, Settings("bp", tolerance=SKETCH_TOLERANCE, sweeps=SKETCH_SWEEPS)))
+        settings = Settings("bp", tolerance=SKETCH_TOLERANCE, sweeps=SKETCH_SWEEPS)
+        return GraphReview(Beliefs(graph, settings), self.counted)
 
     @cached_property
     def _is_quick(self) -> bool:
@@ -88,9 +97,12 @@ class GraphReview:
 
 
 class GraphAgenda:
-    def __init__(self, review: GraphReview, naming: Naming) -> None:
+    def __init__(self, review: GraphReview, naming: Naming, variables: Array | None = None) -> None:
+        """It offers these `variables`, in rising order, or else the judged ones that are not settled."""
         self._review, self._inferred, self._naming = review, review.inferred, naming
-        self._open = review.judged[review.entropies[review.judged] > SETTLED_BITS]
+        if variables is None:
+            variables = review.judged[(review.entropies > review.settled_bits).take(review.judged)]
+        self._open = variables
         self._imagined = np.zeros(len(review.entropies), np.int32)  # by variable: the imagined answers that move it
 
     def __len__(self) -> int:
@@ -101,8 +113,8 @@ class GraphAgenda:
 
     def worth(self, places: Array | None = None) -> Worth:
         variables = self._open if places is None else self._open[places]
-        gains, is_moved = self._review.gains(variables), self._imagined[variables] > 0
-        if len(moved := variables[is_moved]):
+        gains = self._review.gains(variables)
+        if places is not None and len(moved := variables[is_moved := self._imagined[variables] > 0]):
             before, after = self._sketch.gains(moved), np.array(self._sketch.inferred.gains(moved))
             gains[:, is_moved] *= np.minimum((after + SETTLED_BITS) / (before + SETTLED_BITS), 1)
         bits, errors = gains
@@ -118,7 +130,7 @@ class GraphAgenda:
             except ImpossibleError:  # approximate beliefs can favour a state that the zeros rule out
                 bits = 0.0
             else:
-                bits, moved = changes.gain, _moved(changes)
+                bits, moved = self._review.removed(changes), _moved(changes)
                 self._imagined[moved] += 1
                 undo.callback(np.subtract.at, self._imagined, moved, 1)
             yield bits
@@ -134,7 +146,8 @@ class GraphAgenda:
 
     def outlook(self) -> Outlook:
         review = self._review
-        return Outlook(float(review.entropies.sum()), float(review.doubts[self._open].sum()), len(review.judged))
+        uncertainty, errors = review.entropies[: review.counted].sum(), review.doubts.take(self._open).sum()
+        return Outlook(float(uncertainty), float(errors), len(review.judged))
 
     def subject(self, place: int) -> Subject:
         return self._naming.subject(int(self._open[place]))

@@ -95,6 +95,9 @@ class GraphProject(Project[GraphModel]):
         inferred = Beliefs(FrozenGraph.from_arrays(evidence), Settings(**settings), beliefs)
         return GraphModel(inferred, live=live, saved=beliefs)
 
+    def _solve(self, evidence: dict[str, Any], settings: dict[str, Any]) -> GraphModel:
+        return GraphModel(Beliefs(FrozenGraph.from_arrays(evidence), Settings(**settings)))
+
     def _truth(self, model: GraphModel, source: Any) -> GraphTruth:
         return GraphTruth(model.review, read_truth(source, "variable", "state"))
 
@@ -113,7 +116,8 @@ class GraphProject(Project[GraphModel]):
     def search(self, text: str = "", *, offset: int = 0, limit: int = 50) -> Page:
         """The variables whose name or likeliest state holds this text."""
         with self._current() as model:
-            return page_of(model.overview(), ["variable", "state"], text, offset, limit)
+            total, rows = page_of(model.overview(), ["variable", "state"], text, offset, limit)
+            return Page(total, [{"subject": list(model.naming.subject(row.pop("number"))), **row} for row in rows])
 
     def describe(self, subject: Subject) -> list[dict[str, str]]:
         with self._current() as model:

@@ -48,10 +48,11 @@ class GraphModel(GraphicalModel):
         return rows.with_columns(probability=marginals.values.copy(), method=methods.gather(numbers))
 
     def overview(self) -> pl.DataFrame:
-        """A row for each variable, with its likeliest state."""
+        """A row for each variable, with its likeliest state, the least confident first."""
         states, marginals = self.decisions(), self.inferred.marginals
         chances = marginals.values[marginals.start[:-1] + states]
-        return self.named(np.arange(len(states)), states).with_columns(probability=chances)
+        rows = self.named(np.arange(len(states)), states).with_row_index("number")
+        return rows.with_columns(confidence=chances).sort("confidence", maintain_order=True)
 
     def named(self, numbers: Array, states: Array) -> pl.DataFrame:
         """Variables and states by name. A column holds numbers if the graph has no names for it."""
