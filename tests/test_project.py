@@ -10,7 +10,7 @@ import pytest
 
 from corrigo import CorrigoError, Project, replica
 from corrigo.formats import write_table
-from corrigo.model import Outlook, RefitSchedule, Worth
+from corrigo.model import Opinion, Outlook, RefitSchedule, Worth
 from corrigo.store import Store
 
 COINS = 30
@@ -63,6 +63,9 @@ class Coins:
         self.updates += 1
         for entry in changed:
             self.sides[entry.subject] = {other.subject: other.value for other in live}.get(entry.subject, -1)
+
+    def opinion(self, entry):
+        return Opinion(entry.subject, entry.value, 2, 0.5, None)
 
     def refit_schedule(self):
         return self.schedule

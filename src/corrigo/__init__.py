@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from corrigo.entities.settings import Role, Settings
     from corrigo.errors import CorrigoError
     from corrigo.graph import FactorGraph
-    from corrigo.kinds import open
+    from corrigo.kinds import copy, open
     from corrigo.kinds.claims import judge
     from corrigo.kinds.entities import resolve
     from corrigo.kinds.graph import infer
@@ -24,6 +24,7 @@ __all__ = [
     "Question",
     "Role",
     "Settings",
+    "copy",
     "draw_curves",
     "infer",
     "judge",
@@ -41,6 +42,7 @@ _MODULES = {
     "Question": "model",
     "Role": "entities.settings",
     "Settings": "entities.settings",
+    "copy": "kinds",
     "draw_curves": "review.curves",
     "infer": "kinds.graph",
     "judge": "kinds.claims",

@@ -51,6 +51,8 @@ class Opinion(NamedTuple):
     chance: float  # that the value is right, by the evidence alone
     check: Subject | None  # the question whose answer would show whether it is
     stake: float = 1.0  # how many decisions hang on it
+    reach: float = 0.0  # about how far it could move the task's metric
+    usual: float | None = None  # the log-odds of a chance that careful editors and vandals pick equally often
 
 
 @dataclass(frozen=True)

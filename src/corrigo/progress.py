@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,19 @@ if TYPE_CHECKING:
 
 PATIENCE_SECONDS = 1.5
 COMPILING = "Compiling for this machine. This happens once and can take up to a minute."
+
+Listener = Callable[[str, str, int, int], None]  # of a title, a stage, how many have started and how many there are
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def reported(listener: Listener) -> Iterator[None]:
+    """A block in which this hears of each stage as it starts."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 @contextmanager
@@ -55,6 +69,8 @@ class _Bar:
 
     def advance(self, stage: str) -> None:
         self._stage, self._started = stage, self._started + 1
+        if listener := _listener.get():
+            listener(self._title, stage, self._started, self._total)
         if self._display is not None:
             self._display.update(self._display.task_ids[0], completed=self._started - 1, stage=stage)
 

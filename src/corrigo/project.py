@@ -1,8 +1,10 @@
 """A project joins a store, a model and the review loop."""
 
+import json
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from itertools import product
@@ -13,20 +15,22 @@ from typing import Any, ClassVar, Self
 import polars as pl
 
 from corrigo import progress
+from corrigo.crediting import Crediting
 from corrigo.errors import CorrigoError
 from corrigo.formats.files import check_distinct
+from corrigo.formats.writing import write_table
 from corrigo.invitations import Inviting
 from corrigo.model import Feedback, Page, Subject, Truth
 from corrigo.replica import KindModel
 from corrigo.review import STRATEGIES
 from corrigo.review.simulation import Reviewer, Trial
 from corrigo.reviewing import Reviewing
-from corrigo.store import Store, check_new_project
+from corrigo.store import Address, Location, Store, check_new_project, locate
 
 StrPath = str | PathLike[str]
 
 
-class Project(Reviewing[KindModel], Inviting[KindModel]):
+class Project(Reviewing[KindModel], Crediting[KindModel], Inviting[KindModel]):
     """Evidence, feedback and beliefs. With no `user`, feedback is the owner's, and it binds.
 
     A kind of work subclasses this with its name, `_restore` and `_truth`.
@@ -41,7 +45,7 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
     @classmethod
     def _create(
         cls,
-        path: Path | None,
+        path: Location | None,
         model: KindModel,
         evidence: Mapping[str, Any],
         settings: Mapping[str, Any],
@@ -53,8 +57,8 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
         return cls(Store.create(path, facts, evidence, model.beliefs(), overwrite), model)
 
     @property
-    def path(self) -> Path | None:
-        """The project's file, or None if it lives in memory."""
+    def path(self) -> Location | None:
+        """The project's file, its address in PostgreSQL (which prints without the password), or None in memory."""
         return self._store.path
 
     @property
@@ -63,11 +67,11 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
         with self._lock, self._store.reading():
             return [Path(file) for file in self._store.fact("inputs")]
 
-    def link(self, records: Iterable[str], *, user: str | None = None) -> int:
+    def link(self, records: Iterable[Any], *, user: str | None = None) -> int:
         """State that these records are one entity. Returns the feedback id."""
         raise CorrigoError(f"A {self.kind} project has no records to link.")
 
-    def separate(self, records: Iterable[str], others: Iterable[str], *, user: str | None = None) -> int:
+    def separate(self, records: Iterable[Any], others: Iterable[Any], *, user: str | None = None) -> int:
         """State that none of `records` is the same entity as any of `others`. Returns the feedback id."""
         raise CorrigoError(f"A {self.kind} project has no records to separate.")
 
@@ -79,38 +83,22 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
         """A page of the things in the result that hold this text."""
         raise CorrigoError(f"A {self.kind} project cannot be searched.")
 
-    def undo(self, feedback_id: int | None = None, *, user: str | None = None) -> int:
-        """Take back one entry, or all of a named user's. Given both, the entry must be that user's own."""
-
-        def append(_: KindModel) -> int:
-            entries = [entry for entry in self._log.standing.values() if user in (None, entry.user)]
-            undone = tuple(entry.id for entry in entries if feedback_id in (None, entry.id))
-            if not undone:
-                what = "feedback" if feedback_id is None else f"feedback {feedback_id!r}"
-                raise CorrigoError(f"There is no {what}{f' from {user}' if user else ''} to undo.")
-            return self._store.append("undo", undone, user=None if feedback_id is None else user)
-
-        if feedback_id is None and user is None:
-            raise CorrigoError("Say what to undo: a feedback id, or a user.")
-        return self._record(append, user)
-
     def describe(self, subject: Subject) -> list[dict[str, str]]:
         """What a person should see to answer a question: labelled text for each of the things that it is about."""
         return [{"subject": ", ".join(map(str, subject))}]
 
+    def subject_of(self, words: Sequence[str]) -> Subject:
+        """The subject that these words of a command name. Numbers count as such, unless they are names."""
+        with self._current() as model:
+            if all(word.isdecimal() for word in words):
+                with suppress(CorrigoError):
+                    model.options(numbers := tuple(map(int, words)))
+                    return numbers
+            return tuple(words)
+
     def context(self, subject: Subject) -> dict[str, Any]:
         """All that a page shows of a question, in a form of the kind's own, as JSON values."""
         return {"about": self.describe(subject)}
-
-    def feedback(self) -> list[Feedback]:
-        """The answers and edits that have not been undone, oldest first."""
-        with self._current():
-            return self._log.live
-
-    def conflicts(self) -> list[tuple[int, int]]:
-        """The ids of binding entries that contradict each other: the one overruled, then the newer one."""
-        with self._current() as model:
-            return [(int(overruled), int(newer)) for overruled, newer in model.conflicts()]
 
     def status(self) -> dict[str, Any]:
         """The `summary`, with the advice, the indicators and the latest audit, as JSON values."""
@@ -126,7 +114,7 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
                 "kind": self.kind,
                 **model.summary(),
                 "answers": counts["answer"],
-                "edits": counts.total() - counts["answer"] - counts["skip"],
+                "edits": sum(entry.action != "answer" for entry in self._panel.live),
                 "skips": counts["skip"],
                 "conflicts": [{"overruled": overruled, "by": newer} for overruled, newer in self.conflicts()],
             }
@@ -140,6 +128,20 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
         with self._current() as model:
             check_output(Path(path), self.inputs, self.path)
             model.export(Path(path))
+
+    def export_feedback(self, path: StrPath) -> None:
+        """Write the live answers and edits as a table."""
+        with self._current() as model:
+            check_output(Path(path), self.inputs, self.path)
+            write_table(self._feedback_table(model, self._panel.live), Path(path))
+
+    def _feedback_table(self, model: KindModel, live: Sequence[Feedback]) -> pl.DataFrame:
+        rows = [
+            (each.id, each.time.isoformat(), each.action, json.dumps(each.subject), str(each.value), each.user)
+            for each in live
+        ]
+        texts = dict.fromkeys(["time", "action", "subject", "value", "user"], pl.String)
+        return pl.DataFrame(rows, {"id": pl.Int64} | texts, orient="row")
 
     def simulate(
         self,
@@ -181,16 +183,18 @@ class Project(Reviewing[KindModel], Inviting[KindModel]):
         return f"<Corrigo {self.kind} project {self.path or 'in memory'}>"
 
 
-def check_destination(project: StrPath | None, inputs: Sequence[Path], overwrite: bool) -> Path | None:
-    """The path for a new project, checked before any work is spent on it."""
+def check_destination(project: StrPath | Address | None, inputs: Sequence[Path], overwrite: bool) -> Location | None:
+    """The place for a new project, checked before any work is spent on it."""
     if project is None:
         return None
-    check_distinct(Path(project), inputs, "an input")
-    check_new_project(Path(project), overwrite)
-    return Path(project)
+    location = locate(project)
+    if isinstance(location, Path):
+        check_distinct(location, inputs, "an input")
+    check_new_project(location, overwrite)
+    return location
 
 
-def check_output(path: Path, inputs: Iterable[Path], project: Path | None) -> None:
+def check_output(path: Path, inputs: Iterable[Path], project: Location | None) -> None:
     """Refuse to write a result over the data that it came from."""
     check_distinct(path, inputs, "an input")
-    check_distinct(path, [project] if project else [], "the project")
+    check_distinct(path, [project] if isinstance(project, Path) else [], "the project")

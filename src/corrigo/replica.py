@@ -14,6 +14,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from corrigo import progress
 from corrigo.errors import CorrigoError
 from corrigo.model import Feedback, Model
+from corrigo.review.panel import Panel
 from corrigo.store import Log, Snapshot, Store
 
 KindModel = TypeVar("KindModel", bound=Model)
@@ -23,6 +24,7 @@ SNAPSHOT_INTERVAL = 100  # changes to feedback, which bounds the replay on openi
 
 class _Refit(NamedTuple):
     position: int  # the last log entry that it takes in
+    live: Sequence[Feedback]
     lag: int
     model: Future[Any]
 
@@ -35,13 +37,16 @@ class Revision(NamedTuple, Generic[KindModel]):
 
 
 class Replica(ABC, Generic[KindModel]):
+    # A server turns this off. A refit then takes over when it is ready, so nobody waits, but no run can be repeated.
+    waits_for_refits = True
+
     def __init__(self, store: Store, model: KindModel | None = None) -> None:
         """`model` is the one whose beliefs a new store has just saved."""
         progress.announce_compilation()
         self._store = store
         self._lock = threading.RLock()
         self._model = model
-        self._log = Log()
+        self._log, self._panel = Log(), Panel()
         self._snapshot = Snapshot(0, 0)
         self._has_recorded = False
         self._refit: _Refit | None = None
@@ -51,6 +56,9 @@ class Replica(ABC, Generic[KindModel]):
         self, evidence: dict[str, Any], settings: dict[str, Any], beliefs: dict[str, Any], live: Sequence[Feedback]
     ) -> KindModel:
         """The model again, from the evidence and settings, its saved beliefs and the feedback that they include."""
+
+    def _after_entry(self, model: KindModel, previous: KindModel, entry_id: int) -> None:
+        """Called once the model has taken in a log entry. If that brought a new model, `previous` is the old one."""
 
     def close(self) -> None:
         """Finish any refit, and release the file. Feedback is saved as it is given, so closing is optional."""
@@ -83,28 +91,35 @@ class Replica(ABC, Generic[KindModel]):
         model, self._model = self._model, None
         snapshot = self._store.snapshot()
         if model is None or snapshot.refits != self._snapshot.refits:
-            self._rewind(snapshot.position)
-            settings = self._store.fact("settings")
-            model = self._restore(self._store.evidence(), settings, self._store.beliefs(), self._log.live)
+            self._read_log(snapshot.position)
+            settings, beliefs = self._store.fact("settings"), self._store.beliefs()
+            self._panel = Panel(self._log.live, beliefs.get("feedback_weights"))
+            model = self._restore(self._store.evidence(), settings, beliefs, self._panel.live)
+            if "feedback_weights" not in beliefs:  # as when nothing has been said, and in format 1
+                self._panel.apply(model, self._log.standing, [each for each in self._panel.live if not each.binding])
         for entry in self._store.entries_after(self._log.position):
             if changed := self._log.apply(entry):
-                model.update(self._log.live, changed)
+                self._panel.apply(model, self._log.standing, changed)
+                self._after_entry(model, model, entry.id)
         self._model, self._snapshot = model, snapshot
         return model
 
-    def _rewind(self, position: int) -> None:
-        if position != self._log.position:
-            self._log = Log()
-            for entry in self._store.entries_after(0):
-                if entry.id <= position:
-                    self._log.apply(entry)
+    def _read_log(self, position: int) -> None:
+        self._log = Log()
+        for entry in self._store.entries_after(0):
+            if entry.id <= position:
+                self._log.apply(entry)
 
     def _save_beliefs_after(self, changes: int) -> KindModel:
         """Catch up, and save the beliefs if the snapshot lacks this many changes. Within a write."""
         model = self._catch_up()
         if self._log.changes_after(self._snapshot.position) >= changes:
-            self._snapshot = self._store.save_beliefs(model.beliefs(), self._log.position)
+            self._save_beliefs(model, is_new=False)
         return model
+
+    def _save_beliefs(self, model: KindModel, is_new: bool) -> None:
+        beliefs = model.beliefs() | {"feedback_weights": self._panel.weights()}
+        self._snapshot = self._store.save_beliefs(beliefs, self._log.position, refitted=is_new)
 
     @contextmanager
     def _changing(self) -> Iterator[KindModel]:
@@ -116,18 +131,22 @@ class Replica(ABC, Generic[KindModel]):
                     yield self._catch_up()
             except BaseException:
                 if self._log.position != before:
-                    self._model, self._log = None, Log()
+                    self._model = None
                 raise
 
     def _record(self, append: Callable[[KindModel], int], user: str | None, question_id: str | None = None) -> int:
-        """Let `append` check and log one entry, and apply it. The entry is kept only if the model takes it."""
+        """Let `append` check and log an entry, and apply it. The entry is kept only if the model takes it.
+
+        It returns the id of the last that it logged, or 0.
+        """
         check_user(user)
         with self._lock:
             self._finish_refit_if_due()
             with self._changing() as model:
                 before, entry_id = model.decisions(), append(model)
                 changes = self._save_beliefs_after(SNAPSHOT_INTERVAL).differences(before)
-                self._store.note_effect(entry_id, changes, question_id)
+                if entry_id:
+                    self._store.note_effect(entry_id, changes, question_id)
             self._has_recorded = True
             return entry_id
 
@@ -135,15 +154,21 @@ class Replica(ABC, Generic[KindModel]):
         self, action: str, revise: Callable[[KindModel, Sequence[Feedback]], Revision[KindModel] | None]
     ) -> None:
         """Let `revise` make a model of other evidence, given the live feedback. It leaves the old model as it is."""
-        with self._lock, self._changing() as model:
-            if (revision := revise(model, self._log.live)) is None:
+        with self._changing() as model:
+            if (revision := revise(model, self._panel.live)) is None:
                 return
-            entry_id = self._store.append(action, (), revision.counts)
+            self._read_log(self._store.append(action, (), revision.counts))  # from the start, as `forget` rewrites it
             self._store.save_evidence(revision.evidence)
             self._store.set_fact("inputs", list(dict.fromkeys([*self._store.fact("inputs"), *revision.inputs])))
-            self._snapshot = self._store.save_beliefs(revision.model.beliefs(), entry_id, refitted=True)
-            self._model, self._refit = revision.model, None
-            self._catch_up()
+            self._panel, self._refit = Panel(self._log.live, self._panel.weights()), None
+            self._replace(model, revision.model, [])
+
+    def _replace(self, previous: KindModel, model: KindModel, changed: Sequence[Feedback]) -> None:
+        """Go on with a new model, which lacks these changes to feedback. Within a write."""
+        self._panel.apply(model, self._log.standing, changed)
+        self._after_entry(model, previous, self._log.position)
+        self._save_beliefs(model, is_new=True)
+        self._model = model
 
     def _checkpoint(self) -> None:
         """Start a refit if one is due. It takes over after a set count of changes, never when it happens to be ready.
@@ -154,38 +179,47 @@ class Replica(ABC, Generic[KindModel]):
         with self._current() as model:
             schedule = model.refit_schedule()
             if schedule and not self._refit and self._log.changes_after(self._log.refitted_at) >= schedule.interval:
-                self._refit = _Refit(self._log.position, schedule.lag, _refitting(model, self._log.live))
+                self._refit = self._begin_refit(model, schedule.lag)
                 self._finish_refit_if_due()
+
+    def refit(self) -> None:
+        """Work all beliefs out afresh from the evidence and the live feedback, as `ask` does from time to time."""
+        with self._current() as model:
+            self._refit = self._begin_refit(model, 0)
+            self._finish_refit()
+
+    def _begin_refit(self, model: KindModel, lag: int) -> _Refit:
+        live = self._panel.exactly_weighed(model)
+        return _Refit(self._log.position, live, lag, _refitting(model, live))
 
     def _finish_refit_if_due(self) -> None:
         with self._lock:
-            if self._refit and self._log.changes_after(self._refit.position) >= self._refit.lag:
-                self._finish_refit()
+            if refit := self._refit:
+                is_overdue = self._log.changes_after(refit.position) >= refit.lag
+                if is_overdue if self.waits_for_refits else refit.model.done():
+                    self._finish_refit()
 
     def _finish_refit(self) -> None:
         refit, self._refit = self._refit, None
-        if refit is not None:
-            with progress.stages("Learning from the answers", 1) as begin:
-                begin("refitting")
-                self._adopt(refit.model.result(), refit.position)
-
-    def _adopt(self, refitted: KindModel, position: int) -> None:
-        """Save a model that was refitted to the log up to `position`. Later entries follow the new snapshot."""
-        with self._changing() as model:
-            if self._log.refitted_at >= position > 0 or self._log.revised_at > position:  # another process was quicker
-                return
-            before, entry_id = model.decisions(), self._store.append("refit", (position,))
-            self._snapshot = self._store.save_beliefs(refitted.beliefs(), position, refitted=True)
-            self._model = None
-            self._rewind(position)
-            self._model = refitted
-            self._store.note_effect(entry_id, self._catch_up().differences(before))
+        if refit is None:
+            return
+        with progress.stages("Learning from the answers", 1) as begin:
+            begin("refitting")
+            refitted = refit.model.result()
+            with self._changing() as model:
+                if self._log.refitted_at >= refit.position > 0 or self._log.revised_at > refit.position:
+                    return  # another process was quicker, or changed the evidence
+                before, entry_id = model.decisions(), self._store.append("refit", (refit.position,))
+                self._catch_up()
+                self._replace(model, refitted, self._panel.rewind(refit.live))
+                self._store.note_effect(entry_id, refitted.differences(before))
 
     def _copy(self) -> Self:
         """A project in memory with the same evidence and feedback, freshly refitted."""
         with self._current() as model:
             copy = type(self)(self._store.copy())
-            copy._adopt(model.refitted(self._log.live), self._log.position)
+            copy._refit = self._begin_refit(model, 0)
+            copy._finish_refit()
             return copy
 
 

@@ -1,25 +1,38 @@
 """The part of a project that asks questions, takes their answers and says how the review stands."""
 
 import sys
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from corrigo import progress
 from corrigo.errors import CorrigoError
-from corrigo.model import Question, Subject
+from corrigo.model import Outlook, Question, Subject
 from corrigo.replica import KindModel, Replica, check_user
 from corrigo.review import SAMPLINGS
 from corrigo.review.advice import HORIZON, Advice, advise
 from corrigo.review.audit import Audit
+from corrigo.review.checks import checks
 from corrigo.review.folds import cross_validated
 from corrigo.review.history import ROUND, Forecast, recent_outcomes
 from corrigo.review.indicators import ROUNDS_SHOWN, indicators, relative
 from corrigo.review.loop import Batch, BatchSize, questions_until
 from corrigo.review.selection import check_strategy, plan, select, unseen
+from corrigo.review.trend import trend
+from corrigo.store import Entry
 
 AUDIT_BUDGET = 100
+CHECKING = "A second opinion: it checks what someone else said, and shows how far to rely on them."
+
+
+class _Offer(NamedTuple):
+    subject: Subject
+    belief: Mapping[Any, float]
+    gain: float
+    reason: str
+    value: float
 
 
 class Reviewing(Replica[KindModel]):
@@ -47,16 +60,52 @@ class Reviewing(Replica[KindModel]):
             if audit:
                 self._begin_audit_if_needed(model, audit, random)
                 return self._audit_questions(model, count, user, avoid)
-            agenda = model.agenda()
-            reasons = select(agenda, count, {*self._log.seen_by(user), *avoid}, strategy, model.unit, random)
-            worth, outlook, questions = agenda.worth(np.array(list(reasons), int)), agenda.outlook(), []
+            seen, agenda = {*self._log.seen_by(user), *avoid}, model.agenda()
+            reasons = select(agenda, count, seen, strategy, model.unit, random)
+            worth = agenda.worth(np.array(list(reasons), int))
+            offers = [
+                _Offer(agenda.subject(place), agenda.belief(place), float(gain), reason, value)
+                for (place, reason), gain, value in zip(reasons.items(), worth.gains, worth.values, strict=True)
+            ]
+            if strategy == "auto":
+                offers = self._with_checks(model, offers, count, user, seen)
+            outlook = agenda.outlook()
             with self._store.writing():
-                for (place, reason), gain in zip(reasons.items(), worth.gains, strict=True):
-                    subject, belief = agenda.subject(place), agenda.belief(place)
-                    decision = model.decide(subject)
-                    name = self._store.note_question(subject, Forecast(decision, 1 - belief[decision], outlook))
-                    questions.append(Question(name, subject, model.options(subject), belief, float(gain), reason))
-            return questions
+                return [self._noted(model, offer, outlook) for offer in offers]
+
+    def question(self, *subject: Any) -> Question:
+        """The question about a subject of your own choice."""
+        with self._current() as model, self._store.writing():
+            options, agenda = model.options(subject), model.agenda()
+            decided = {option: float(option == model.decide(subject)) for option in options}
+            belief = next(map(agenda.belief, agenda.places([subject])), decided)
+            return self._noted(model, _Offer(subject, belief, 0.0, "Picked by a person.", 0.0), agenda.outlook())
+
+    def _with_checks(
+        self, model: KindModel, offers: list[_Offer], count: int, user: str | None, seen: set[Subject]
+    ) -> list[_Offer]:
+        """Checks on other people's entries take the place of the questions that are worth less."""
+        binding, taken = user is None or user in self._log.trusted, {offer.subject for offer in offers}
+        for check in islice(checks(self._panel.hearing(model), user, binding, seen | taken), count):
+            options = model.options(check.subject)
+            rest = (1 - check.truth) / max(len(options) - 1, 1)
+            belief = {option: check.truth if option == check.value else rest for option in options}
+            place = next((place for place, offer in enumerate(offers) if offer.value < check.fixes), len(offers))
+            offers.insert(place, _Offer(check.subject, belief, 0.0, CHECKING, check.fixes))
+        return offers[:count]
+
+    def _noted(self, model: KindModel, offer: _Offer, outlook: Outlook) -> Question:
+        """Within a write."""
+        subject, belief, decision = offer.subject, offer.belief, model.decide(offer.subject)
+        name = self._store.note_question(subject, Forecast(decision, 1 - belief[decision], outlook))
+        return Question(name, subject, model.options(subject), belief, offer.gain, offer.reason)
+
+    def reply_to(self, question_id: str, user: str | None = None) -> Entry | None:
+        """This user's newest answer to a question, or skip of it, that has not been undone."""
+        with self._current(), self._store.reading():
+            subject = self._subject(question_id)
+            replies = (entry for entry in reversed(self._log.standing.values()) if entry.action in ("answer", "skip"))
+            return next((entry for entry in replies if (entry.user, entry.subject) == (user, subject)), None)
 
     def answer(self, question_id: str, value: Any, *, user: str | None = None) -> int:
         """Choose one of a question's options, given as itself or as its text. Returns the feedback id."""
@@ -119,7 +168,8 @@ class Reviewing(Replica[KindModel]):
 
         def is_open(subject: Subject) -> bool:
             with self._current() as model:
-                return bool(audit or len(model.agenda().places([subject])))
+                is_check = any(opinion.check == subject for opinion in self._panel.hearing(model).opinions)
+                return bool(audit or len(model.agenda().places([subject])) or is_check)
 
         return questions_until(wanted, ask, is_open, BatchSize(batch))
 
@@ -138,14 +188,21 @@ class Reviewing(Replica[KindModel]):
             if (audit := self._latest_audit()) is None:
                 return None
             live = self._log.live
-            return audit.report(model, audit.answers(live)) | {"feedback_since": audit.other_feedback(live)}
+            before = sum(entry.action == "answer" and entry.id <= audit.position for entry in live)
+            timing = {"began_after": before, "feedback_since": audit.other_feedback(live)}
+            return audit.report(model, audit.answers(live)) | timing
+
+    def trend(self) -> Any:
+        """The uncertainty and the estimated quality against the answers given, as JSON values."""
+        with self._current() as model, self._store.reading():
+            return trend(recent_outcomes(self._store, self._log, self._log.position), model.agenda().outlook())
 
     def cross_validate(self, folds: int = 5) -> dict[str, Any]:
         """Accuracy on the questions asked, and its relative rise over the last three rounds. Each fold is a refit."""
         if not isinstance(folds, int) or folds < 2:
             raise CorrigoError(f"Cross-validation needs at least 2 folds, not {folds!r}.")
         with self._current() as model:
-            live = self._log.live
+            live = self._panel.exactly_weighed(model)
         with progress.stages("Cross-validating", 2 * folds) as begin:
             now = cross_validated(model, live, folds, begin)
             before = cross_validated(model, live[: -ROUND * ROUNDS_SHOWN], folds, begin)
@@ -173,7 +230,8 @@ class Reviewing(Replica[KindModel]):
         """The latest goes on, unless the review has moved on from it or another sampling is asked for."""
         with self._store.reading():
             audit = self._latest_audit()
-        if audit and sampling in (True, audit.sampling) and not audit.is_stale(self._log.live):
+        is_current = audit and audit.position >= self._log.revised_at and not audit.is_stale(self._log.live)
+        if audit and is_current and sampling in (True, audit.sampling):
             return
         with progress.stages("Drawing an audit", 1) as begin:
             begin("listing the decisions")

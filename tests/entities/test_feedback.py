@@ -50,13 +50,13 @@ def test_an_edit_is_broken_only_if_a_newer_one_is_shown_to_overrule_it(seed, mod
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_undoing_in_any_order_restores_the_result(seed):
+def test_undoing_in_any_order_restores_the_result(seed, partition):
     project, rng = corrigo.resolve(TABLE), random.Random(seed)
-    before, edits = project.result(), list(random_edits(project, rng, 8))
-    assert not project.result().equals(before)
+    before, entities, edits = project.result(), partition(project), list(random_edits(project, rng, 8))
+    assert partition(project) != entities
     for edit in rng.sample(edits, len(edits)):
         project.undo(edit)
-    assert project.result().equals(before)
+    assert partition(project) == entities and project.result().drop("entity").equals(before.drop("entity"))
 
 
 def test_a_named_user_does_not_outweigh_the_owner(partition):

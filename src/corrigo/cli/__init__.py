@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from corrigo.cli import claims, demo, edits, entities, feedback, graph, results, serve, simulate, storage, tags
+from corrigo.cli import claims, credit, demo, edits, entities, feedback, graph, results, serve, simulate, storage, tags
 from corrigo.cli.output import Notices, printable
 from corrigo.errors import CorrigoError
 
@@ -50,9 +50,9 @@ class Commands(click.Group):
         feedback.ask,
         feedback.answer,
         feedback.skip,
-        edits.link,
-        edits.separate,
+        *edits.COMMANDS,
         feedback.undo,
+        *credit.COMMANDS,
         results.status,
         results.export,
         simulate.simulate,

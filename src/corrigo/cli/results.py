@@ -1,15 +1,16 @@
 """The commands that report on a project and change nothing."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 import corrigo
 from corrigo.cli import options
-from corrigo.cli.output import say, say_figures, say_json
+from corrigo.cli.edits import entity_project
+from corrigo.cli.output import entry_json, say, say_entry, say_figures, say_json
 from corrigo.cli.standing import say_audit, say_cross_validation, say_indicators
-from corrigo.model import Feedback
+from corrigo.errors import CorrigoError
+from corrigo.review.wording import entry_text
 
 LATEST = 10
 
@@ -30,7 +31,7 @@ def status(path: Path, folds: int | None, as_json: bool) -> None:
             figures["cross_validation"] = project.cross_validate(folds)
     latest = feedback[-LATEST:]
     if as_json:
-        say_json(figures | {"latest": [asdict(entry) | {"time": entry.time.isoformat()} for entry in latest]})
+        say_json(figures | {"latest": [entry_json(entry) for entry in latest]})
         return
     say(str(path))
     say_figures(figures)
@@ -42,28 +43,23 @@ def status(path: Path, folds: int | None, as_json: bool) -> None:
     if latest:
         say("Latest feedback")
     for entry in latest:
-        say(f"  {entry.id:>4}  {entry.time.astimezone():%Y-%m-%d %H:%M}  {entry.user or '(owner)'}: {_wording(entry)}")
+        say_entry(entry)
     if figures["conflicts"]:
         say("Conflicts")
-    wordings = {entry.id: _wording(entry) for entry in feedback}
+    wordings = {entry.id: entry_text(entry) for entry in feedback}
     for conflict in figures["conflicts"]:
         older, newer = conflict["overruled"], conflict["by"]
         say(f"  {older} ({wordings.get(older)}) is overruled by {newer} ({wordings.get(newer)})")
     say(figures["advice"]["text"])
 
 
-def _wording(entry: Feedback) -> str:
-    if entry.action == "separate":
-        return "separate " + " from ".join(", ".join(side) for side in entry.subject)
-    subject = ", ".join(map(str, entry.subject))
-    return f"link {subject}" if entry.action == "link" else f"{subject}: {entry.value}"
-
-
 @click.command()
 @options.project
 @click.argument("out", metavar="FILE", type=options.FILE)
+@click.option("--golden", is_flag=True, help="One row for each entity, with its best values.")
+@click.option("--feedback", is_flag=True, help="The answers and edits, for another project to take.")
 @options.as_json
-def export(path: Path, out: Path, as_json: bool) -> None:
+def export(path: Path, out: Path, golden: bool, feedback: bool, as_json: bool) -> None:
     """Write the result, with all corrections applied.
 
     The suffix of FILE chooses the format: .csv, .tsv, .xlsx, .parquet or .jsonl.
@@ -71,8 +67,14 @@ def export(path: Path, out: Path, as_json: bool) -> None:
     \b
       corrigo export people.corrigo entities.xlsx
     """
-    with corrigo.open(path) as project:
-        project.export(out)
+    if golden and feedback:
+        raise CorrigoError("Choose --golden or --feedback, not both.")
+    if golden:
+        with entity_project(path) as entities:
+            entities.export(out, golden=True)
+    else:
+        with corrigo.open(path) as project:
+            (project.export_feedback if feedback else project.export)(out)
     if as_json:
         say_json({"out": out})
     else:

@@ -9,6 +9,7 @@ import numpy as np
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import Pairs, among, distinct
 from corrigo.entities.logistic import entropy
+from corrigo.entities.references import References
 from corrigo.kernels import Array
 from corrigo.model import Outlook, Subject, Ties, Worth
 
@@ -17,9 +18,9 @@ WORTH_LEFT = 0.2
 
 
 class EntityAgenda:
-    def __init__(self, evidence: Evidence, labels: Array, doubts: Array) -> None:
+    def __init__(self, references: References, labels: Array, doubts: Array) -> None:
         """`doubts` is a `Doubts.table`."""
-        self._evidence, self._labels, self._doubts = evidence, labels, doubts
+        self._references, self._labels, self._doubts = references, labels, doubts
         self._keys, self._rows = np.unique(Pairs(doubts["left"], doubts["right"]).keys(), return_index=True)
         self._questioned = np.zeros(len(labels), np.int32)  # by entity: the imagined answers about it
 
@@ -54,14 +55,15 @@ class EntityAgenda:
         return Outlook(uncertainty, errors, float(sizes @ (sizes - 1)))
 
     def subject(self, place: int) -> Subject:
-        return subjects_of(self._evidence, Pairs.of_keys(self._keys[[place]]))[0]
+        return subjects_of(self._references.evidence, Pairs.of_keys(self._keys[[place]]))[0]
 
     def belief(self, place: int) -> dict[str, float]:
         chance = float(self._doubts["chance"][self._rows[place]])
         return {"same": chance, "different": 1 - chance}
 
     def places(self, subjects: Iterable[Subject]) -> Array:
-        keys = Pairs(*self._evidence.numbers(chain.from_iterable(subjects)).reshape(-1, 2).T).keys()
+        numbers = np.array([self._references.number(record) for record in chain.from_iterable(subjects)], np.int32)
+        keys = Pairs(*numbers.reshape(-1, 2).T).keys()
         return np.searchsorted(self._keys, keys[among(keys, self._keys)])
 
     def _entities(self, places: Array | slice) -> Pairs:

@@ -19,8 +19,11 @@ def group_chance(mean_chances: Array, pair_counts: Array) -> Array:
     return np.where((mean_chances > 0) & (mean_chances < 1), softened, mean_chances)
 
 
-def confidence(edges: Edges, labels: Array) -> Array:
-    """What the edges imply, tempered by signs of error that they miss: an entity that is loose or unusually small."""
+def confidence(edges: Edges, labels: Array, typical: float | None = None) -> Array:
+    """What the edges imply, tempered by signs of error that they miss: an entity that is loose or unusually small.
+
+    For a part of a table, give the whole table's `typical_log_size`.
+    """
     sizes, tight = np.bincount(labels)[labels], edges.tight_groups(labels)
     within = edges.take(edges.pairs.agree(labels))
     entity = labels[within.pairs.left]
@@ -32,9 +35,14 @@ def confidence(edges: Edges, labels: Array) -> Array:
         + IMPLIED * logit(_implied(edges, labels))
         + COHESION * cohesion[labels]
         + TIGHT_SHARE * np.bincount(tight)[tight] / sizes
-        + SIZE * (np.log(sizes) - np.log(sizes).mean())
+        + SIZE * (np.log(sizes) - (typical_log_size(labels) if typical is None else typical))
     )
     return sigmoid(log_odds)
+
+
+def typical_log_size(labels: Array) -> float:
+    sizes = np.bincount(labels)
+    return float(sizes @ np.log(sizes.clip(1))) / len(labels)
 
 
 def _implied(edges: Edges, labels: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Applying feedback to one region: a forest that satisfies the binding statements, then the moves."""
+"""Applying feedback to one region: first what binds, and then what is weighed."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,14 @@ import numpy as np
 
 from corrigo.entities import hierarchy
 from corrigo.entities.edges import LEAST_DOUBT, TIGHT_LINKAGE, Edges
-from corrigo.entities.groups import Pairs, first_members, joined, numbered, renumbered
+from corrigo.entities.groups import Pairs, first_members, numbered, renumbered
 from corrigo.entities.linkage import components
 from corrigo.entities.moves import STEPS_PER_RECORD, Mover, link_weights
 from corrigo.entities.parting import parted
 from corrigo.entities.statements import Constraints, Statement
+from corrigo.entities.weighing import Votes, weighed
 from corrigo.kernels import Array
 
-BINDING = 1e6
-# A named user outweighs a doubt, but not strong evidence.
-USER_WEIGHT = 3.0
 FEWEST_STEPS, MOST_STEPS = 500, 3000
 # What each answer leaves of the odds against it, for the groups of its two records. Either may be a stray in its group.
 DOUBT_LEFT, HOPE_LEFT = 0.1, 0.1
@@ -27,8 +25,19 @@ def corrected(
     mover: Mover, records: Array, labels: Array, edges: Edges, statements: Sequence[Statement]
 ) -> tuple[Array, Array]:
     """New labels for a region's records and new chances for its edges, all numbered by their place in `records`."""
-    constraints = Constraints(statements)
+    constraints, chances = Constraints(statements), edges.chances
     same, different = constraints.same, constraints.different
+    if any(statement.binding for statement in statements):
+        labels, chances = _bound(mover, records, labels, edges, same, different)
+    if opinions := [statement for statement in statements if not statement.binding]:
+        labels, chances = weighed(labels, Edges(edges.pairs, chances), opinions, same, different)
+    return labels, chances
+
+
+def _bound(
+    mover: Mover, records: Array, labels: Array, edges: Edges, same: Pairs, different: Pairs
+) -> tuple[Array, Array]:
+    """A forest that satisfies the binding pairs, and then the moves."""
     bound = components(len(records), same)
     confirmed, doubted = _weighed(edges, labels, same, different)
     entities = parted(components(labels.max() + 1, same.through(labels))[labels], doubted, different, bound)
@@ -37,13 +46,13 @@ def corrected(
     held = edges.chances + INERTIA * np.where(edges.pairs.agree(entities), 1, -1)
     links = link_weights(Edges(edges.pairs, held), pieces)
     # Two groups are one entity or they are not. That is one question, however many records they have.
-    said_same = joined(same, *(each.pairs() for each in statements if each.same and not each.binding))
-    questioned = _beside(edges.pairs, said_same, pieces) > 0
+    questioned = _beside(edges.pairs, same, pieces) > 0
     links[questioned] /= np.minimum(*edges.pairs.take(questioned).through(np.bincount(pieces)[pieces]))
 
     parents = hierarchy.nested_forest(bound, pieces[first_members(bound)], entities)
     steps = int(np.clip(STEPS_PER_RECORD * len(records), FEWEST_STEPS, MOST_STEPS))
-    entities = mover.settle(records, parents, edges, links, _edit_links(statements, same, different), steps)
+    votes = Votes.binding(same, different)
+    entities = mover.settle(records, parents, edges, links, hierarchy.Links(*votes.pairs, votes.weights), steps)
     chances = np.where(edges.pairs.agree(entities), confirmed.chances, edges.chances)
     chances[edges.pairs.agree(bound)] = 1
     return entities, _denied(Edges(edges.pairs, chances), entities, bound, different)
@@ -70,17 +79,6 @@ def _denied(edges: Edges, entities: Array, bound: Array, different: Pairs) -> Ar
     chances = (HOPE_LEFT ** _beside(edges.pairs, different, entities) * edges.chances).astype(np.float32)
     chances[_beside(edges.pairs, different, edges.agglomerated(bound, TIGHT_LINKAGE, different)) > 0] = 0
     return chances
-
-
-def _edit_links(statements: Sequence[Statement], same: Pairs, different: Pairs) -> hierarchy.Links:
-    parts = [(same, BINDING), (different, -BINDING)]
-    for statement in statements:
-        if not statement.binding:
-            # A separation has many pairs, but weighs on each record as one statement.
-            weight = USER_WEIGHT if statement.same else -USER_WEIGHT / max(len(statement.left), len(statement.right))
-            parts.append((statement.pairs(), weight))
-    weights = np.concatenate([np.full(len(pairs.left), weight) for pairs, weight in parts])
-    return hierarchy.Links(*joined(*(pairs for pairs, _ in parts)), weights)
 
 
 def _beside(pairs: Pairs, others: Pairs, labels: Array) -> Array:

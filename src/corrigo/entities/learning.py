@@ -12,7 +12,7 @@ from corrigo.entities.statements import Statement
 from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
 
-# How much a named user's answer teaches, beside the owner's.
+# The most that a named user's answer teaches, beside the owner's.
 USER_TRUST = 0.5
 ANSWERED = 25.0  # log-odds
 NEAR_THE_CUT = 4.0
@@ -52,7 +52,9 @@ def _examples(scores: Scores, statements: Sequence[Statement]) -> tuple[Array, A
     pairs = [statement.pairs() for statement in statements]
     counts = np.array([len(each.left) for each in pairs], int)
     same = np.array([statement.same for statement in statements], bool)
-    trust = np.array([1.0 if statement.binding else USER_TRUST for statement in statements])
+    trust = np.array(
+        [1.0 if statement.binding else USER_TRUST * np.tanh(statement.weight / 2) ** 2 for statement in statements]
+    )
     stated, keys = joined(*pairs).keys(), scores.pairs.keys()
     scored = among(stated, keys)
     return keys.searchsorted(stated[scored]), np.repeat(same, counts)[scored], np.repeat(trust / counts, counts)[scored]

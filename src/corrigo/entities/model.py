@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,21 +12,28 @@ import polars as pl
 
 from corrigo import progress
 from corrigo.entities.agenda import EntityAgenda
-from corrigo.entities.confidence import confidence
+from corrigo.entities.confidence import confidence, typical_log_size
 from corrigo.entities.doubts import Doubts
+from corrigo.entities.edges import Edges
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.frame import EntityFrame, pairwise_metrics
+from corrigo.entities.groups import numbered
+from corrigo.entities.ledger import Ledger, names_of
+from corrigo.entities.opinions import Unaided
+from corrigo.entities.reasons import reason
 from corrigo.entities.records import Records, result_table
+from corrigo.entities.references import References
 from corrigo.entities.regions import Regions
+from corrigo.entities.said import Fields, Parser
 from corrigo.entities.scores import Scores
 from corrigo.entities.settings import Role, Settings
 from corrigo.entities.solution import Solution, score_pairs, solve
-from corrigo.entities.statements import Constraints, Statement
+from corrigo.entities.statements import Constraints
 from corrigo.entities.tally import pairs_changed
 from corrigo.errors import CorrigoError
 from corrigo.formats import write_table
 from corrigo.kernels import Array
-from corrigo.model import Feedback, RefitSchedule, Subject
+from corrigo.model import Feedback, Opinion, RefitSchedule, Subject
 
 OPTIONS = ("same", "different")
 # The first answers teach the most, so refits start often. They are this share of the feedback apart, within bounds.
@@ -40,10 +48,13 @@ class EntityModel:
     unit, sides = "pair", 2
 
     def __init__(
-        self, evidence: Evidence, regions: Regions, live: Sequence[Feedback], scores: Scores | None = None
+        self, references: References, regions: Regions, live: Sequence[Feedback] = (), scores: Scores | None = None
     ) -> None:
-        self._evidence, self._regions, self._scores, self._live = evidence, regions, scores, live
-        self._statements: dict[int, Statement] = {}
+        """`regions` has the `live` feedback applied."""
+        self.references, self.live, self._regions, self._scores = references, live, regions, scores
+        self._evidence, self._parser = references.evidence, Parser(references)
+        self._unaided = Unaided(self._evidence, regions.solution, regions.incidence)
+        self.fields = Fields(self._parser, regions.labels, live)
         self._doubts: Doubts | None = None
         self._agenda: EntityAgenda | None = None
 
@@ -54,7 +65,7 @@ class EntityModel:
             evidence = Evidence.with_inferred_roles(records, settings)
             scores = score_pairs(evidence, advance)
             advance("forming entities")
-            return cls(evidence, Regions(evidence, solve(evidence, scores, [])), [], scores)
+            return cls(References(evidence), Regions(evidence, solve(evidence, scores, [])), [], scores)
 
     @classmethod
     def restore(
@@ -66,25 +77,51 @@ class EntityModel:
         regions = Regions(
             evidence, Solution.from_arrays(beliefs), beliefs["current_labels"], beliefs["current_chances"]
         )
-        return cls(evidence, regions, live)
+        model = cls(References.from_parts(evidence, stored), regions, live)
+        model.ledger = Ledger.from_arrays(beliefs, regions.labels)
+        return model
 
     def revised(self, evidence: Evidence, solution: Solution, live: Sequence[Feedback]) -> Self:
         """A model of other records, with the feedback applied to their solution."""
-        model = type(self)(evidence, Regions(evidence, solution), [])
+        return self.referring(self.references.revised(evidence, solution, live, self.companions), solution, live)
+
+    @classmethod
+    def referring(
+        cls, references: References, solution: Solution, live: Sequence[Feedback], scores: Scores | None = None
+    ) -> Self:
+        model = cls(references, Regions(references.evidence, solution), (), scores)
         model.update(live, live)
         return model
 
+    def succeed(self, previous: "EntityModel", entry_id: int) -> None:
+        """Give the entities their ids, from those of the model before this log entry, which may be this one."""
+        ledger, removed = previous.ledger, None
+        if previous.evidence is not self._evidence:
+            numbers = pl.int_range(len(previous.evidence), eager=True)
+            origins = self._evidence.ids.replace_strict(previous.evidence.ids, numbers, default=-1)
+            ledger, removed = ledger.renumbered(origins.to_numpy())
+        self.ledger = ledger.reconciled(self.labels, entry_id, removed)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        """A new project's. Later ones are inherited."""
+        return Ledger.of(self.solution.labels)
+
     def stored_evidence(self) -> dict[str, Any]:
-        return self.records.parts()
+        return self.records.parts() | self.references.parts()
 
     def beliefs(self) -> dict[str, Array]:
         roles = json.dumps([self.roles[column] for column in self.records.cells.columns])
-        return self._regions.solution.as_arrays() | {
-            "roles": np.frombuffer(roles.encode(), np.uint8),
-            "rows": self._evidence.rows,
-            "current_labels": self._regions.labels,
-            "current_chances": self._regions.edges.chances,
-        }
+        return (
+            self.solution.as_arrays()
+            | self.ledger.as_arrays()
+            | {
+                "roles": np.frombuffer(roles.encode(), np.uint8),
+                "rows": self._evidence.rows,
+                "current_labels": self._regions.labels,
+                "current_chances": self._regions.edges.chances,
+            }
+        )
 
     @property
     def evidence(self) -> Evidence:
@@ -100,7 +137,7 @@ class EntityModel:
         return self._regions.labels
 
     def entity_ids(self, records: Array) -> pl.Series:
-        return self._evidence.ids.gather(self.labels[records])
+        return names_of(self.ledger.ids[records])
 
     @property
     def records(self) -> Records:
@@ -110,14 +147,37 @@ class EntityModel:
     def roles(self) -> Mapping[str, Role]:
         return self._evidence.settings.roles
 
+    def members(self, entities: Array) -> Array:
+        is_chosen = np.zeros(len(self.labels), bool)
+        is_chosen[entities] = True
+        return np.flatnonzero(is_chosen[self.labels])
+
     def entity_of(self, record: str) -> list[str]:
-        labels = self._regions.labels
-        return sorted(self._evidence.ids.filter(labels == labels[self._evidence.numbers([record])]))
+        return sorted(self._evidence.ids.gather(self.members(self.labels[self._evidence.numbers([record])])))
+
+    def pair(self, subject: Subject) -> Array:
+        if len(subject) != 2 or len(set(records := self._evidence.numbers(subject))) != 2:
+            raise CorrigoError("A question about entities names two different records.")
+        return records
+
+    def edges_within(self, records: Array) -> Edges:
+        """Numbering these records, which are sorted, by their place."""
+        return self._regions.edges.take(self._regions.incidence.inside(records)).local(records)
+
+    def confidence(self, records: Array | None = None) -> Array:
+        """Of all records, or of some sorted ones that make up whole entities."""
+        edges = self._regions.edges
+        if records is None:
+            return confidence(edges, self.labels)
+        edges = edges.take(self._regions.incidence.touching(records))
+        near = self.members(self.labels[np.concatenate([records, *edges.pairs])])
+        labels, typical = numbered(self.labels[near])[1], typical_log_size(self.labels)
+        return confidence(edges.local(near), labels, typical)[near.searchsorted(records)] if len(near) else np.empty(0)
 
     def agenda(self) -> EntityAgenda:
         if self._agenda is None:
             self._doubts = self._doubts or Doubts(self._regions)
-            self._agenda = EntityAgenda(self._evidence, self._regions.labels, self._doubts.table)
+            self._agenda = EntityAgenda(self.references, self.labels, self._doubts.table)
         return self._agenda
 
     def frame(self) -> EntityFrame:
@@ -137,18 +197,47 @@ class EntityModel:
         return pairs_changed(earlier, self._regions.labels)
 
     def options(self, subject: Subject) -> tuple[Any, ...]:
-        if len(set(self._evidence.numbers(subject))) != 2:
-            raise CorrigoError("A question about entities names two different records.")
+        self.pair(subject)
         return OPTIONS
 
     def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
-        self._live, self._agenda = live, None
-        records = self._regions.apply(self._parsed(live), self._parsed(changed))
-        if self._doubts is not None:
+        self.live, self._agenda, self.fields = live, None, Fields(self._parser, self.labels, live)
+        records = self._regions.apply(*map(self._parser.statements, (live, changed)))
+        if self._doubts is not None and len(records):
             self._doubts.refresh(records)
 
+    def opinion(self, entry: Feedback) -> Opinion:
+        if statements := self._parser.statements([entry]):
+            return self._unaided.of_statements(statements)
+        if entry.action == "correct" and (correction := self._parser.correction(entry)):
+            return self._unaided.of_correction(correction)
+        return Opinion(entry.id, None, 2, 0.5, None, stake=0, usual=0)
+
+    def holds(self, entry: Feedback) -> bool:
+        if entry.action in ("correct", "prefer"):
+            return entry.action == "prefer" or entry.id in self.fields.adopted
+        statements = self._parser.statements([entry])
+        return bool(statements) and all(statement.holds(self.labels) for statement in statements)
+
+    def explain(self, subject: Subject) -> tuple[str, list[dict[str, Any]], list[int]]:
+        from corrigo.entities.comparison import compare_records
+
+        pair = self.pair(subject)
+        records = self.members(self.labels[pair])
+        bearing = [each for each in self._parser.statements(self.live) if np.isin(each.records, records).sum() > 1]
+        report = compare_records(self._evidence, self.solution, *pair.tolist())
+        summary = reason(
+            self._evidence.ids.gather(records),
+            self.labels[records],
+            self.edges_within(records),
+            records.searchsorted(pair),
+            report,
+            bool(bearing),
+        )
+        return summary, report.fields, sorted({each.id for each in bearing})
+
     def refit_schedule(self) -> RefitSchedule | None:
-        records, interval = len(self._evidence), int(REFIT_SHARE * len(self._live))
+        records, interval = len(self._evidence), int(REFIT_SHARE * len(self.live))
         if self._evidence.settings.model == "paper":
             return None
         if records < LARGE_TABLE:
@@ -157,15 +246,15 @@ class EntityModel:
         return RefitSchedule(max(interval, 2 * LONGEST_INTERVAL, records // RECORDS_PER_INTERVAL), lag)
 
     def refitted(self, live: Sequence[Feedback]) -> Self:
-        evidence, statements = self._evidence, self._parsed(live)
-        self._scores = self._scores or score_pairs(evidence, lambda stage: None)
-        model = type(self)(evidence, Regions(evidence, solve(evidence, self._scores, statements)), [], self._scores)
-        model._statements = {each.id: each for each in statements}
-        model.update(live, live)
-        return model
+        # Edits that do not bind teach nothing: their authors chose them, and could steer the weights.
+        statements = Parser(self.references).statements(
+            [each for each in live if each.binding or each.action == "answer"]
+        )
+        self._scores = self._scores or score_pairs(self._evidence, lambda stage: None)
+        return self.referring(self.references, solve(self._evidence, self._scores, statements), live, self._scores)
 
     def conflicts(self) -> list[tuple[int, int]]:
-        return sorted(Constraints(self._parsed(self._live)).conflicts)
+        return sorted({*Constraints(self._parser.statements(self.live)).conflicts, *self.fields.conflicts()})
 
     def summary(self) -> dict[str, Any]:
         sizes = np.bincount(self._regions.labels)
@@ -177,17 +266,19 @@ class EntityModel:
         }
 
     def result(self) -> pl.DataFrame:
-        """An entity is named after one of its records, whatever the order of the rows."""
-        labels, records = self._regions.labels, np.empty_like(self._evidence.rows)
+        records = np.empty_like(self._evidence.rows)
         records[self._evidence.rows] = np.arange(len(records))
-        sureness = confidence(self._regions.edges, labels).round(4)
-        return result_table(self.records, self._evidence.ids.gather(labels[records]), pl.Series(sureness[records]))
+        return result_table(self.records, self.entity_ids(records), pl.Series(self.confidence().round(4)[records]))
 
     def export(self, path: Path) -> None:
         write_table(self.result(), path)
 
-    def _parsed(self, entries: Sequence[Feedback]) -> list[Statement]:
-        for entry in entries:
-            if entry.id not in self._statements:
-                self._statements[entry.id] = Statement.of(entry, self._evidence)
-        return [self._statements[entry.id] for entry in entries]
+    def companions(self, record: int) -> Array:
+        """The records of a record's entity, the closest to it first."""
+        edges, closeness = (
+            self._regions.edges.take(self._regions.incidence.touching(np.array([record]))),
+            np.zeros(len(self.labels)),
+        )
+        closeness[np.add(*edges.pairs) - record] = edges.chances
+        closeness[record], members = 2, self.members(self.labels[[record]])
+        return members[np.argsort(-closeness[members], kind="stable")]

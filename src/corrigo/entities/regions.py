@@ -35,8 +35,8 @@ class Regions:
         self.edges = Edges(solution.edges.pairs, (solution.edges.chances if chances is None else chances).copy())
         self.incidence = Incidence(solution.edges.pairs, len(evidence))
         self._mover = Mover(evidence, solution.weights, solution.clean)
-        self._reaches: dict[int, set[int]] = {}
-        self._stated: dict[int, dict[int, Statement]] = defaultdict(dict)
+        self._reaches: dict[tuple[int, bool], set[int]] = {}
+        self._stated: dict[int, dict[tuple[int, bool], Statement]] = defaultdict(dict)
 
     def apply(self, live: Sequence[Statement], changed: Sequence[Statement]) -> Array:
         """Work out again the regions that `changed` touches. Returns their records."""
@@ -61,18 +61,20 @@ class Regions:
 
     def _index(self, live: Sequence[Statement], changed: Sequence[Statement]) -> None:
         """List the live statements under each entity that they reach."""
-        for statement in changed if self._stated else live:
+        speaking = {each.key: each for each in live if each.binding or each.weight}
+        for statement in changed if self._stated else speaking.values():
             for entity in self._reach(statement):
-                if self._stated[entity].pop(statement.id, None) is None:
-                    self._stated[entity][statement.id] = statement
+                self._stated[entity].pop(statement.key, None)
+                if statement.key in speaking:
+                    self._stated[entity][statement.key] = speaking[statement.key]
 
     def _region(self, start: int) -> tuple[set[int], list[Statement]]:
         """The entities that live statements connect to this one, and those statements, oldest first."""
         entities, frontier = {start}, [start]
-        statements: dict[int, Statement] = {}
+        statements: dict[tuple[int, bool], Statement] = {}
         for entity in frontier:
             for statement in self._stated[entity].values():
-                statements[statement.id] = statement
+                statements[statement.key] = statement
                 frontier += self._reach(statement) - entities
                 entities |= self._reach(statement)
         return entities, [statements[entry] for entry in sorted(statements)]
@@ -94,12 +96,12 @@ class Regions:
 
     def _reach(self, statement: Statement) -> set[int]:
         """The solution's entities that hold the statement's records, and their best rivals for those records."""
-        if statement.id not in self._reaches:
+        if statement.key not in self._reaches:
             labels, edges = self.solution.labels, self.solution.edges.take(self.incidence.touching(statement.records))
             outward = edges.take(~edges.pairs.agree(labels) & (edges.chances > RIVAL_CHANCE))
             rivals = outward.pairs.take(np.argsort(-outward.chances, kind="stable")[:MOST_RIVALS])
-            self._reaches[statement.id] = set(labels[np.concatenate([statement.records, *rivals])].tolist())
-        return self._reaches[statement.id]
+            self._reaches[statement.key] = set(labels[np.concatenate([statement.records, *rivals])].tolist())
+        return self._reaches[statement.key]
 
     @cached_property
     def _entities(self) -> Groups:

@@ -1,12 +1,11 @@
 """What feedback says about records, and which of the binding statements can hold together."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import Pairs, joined
 from corrigo.kernels import Array
 from corrigo.model import Feedback
@@ -20,13 +19,33 @@ class Statement(NamedTuple):
     left: Array
     right: Array
     binding: bool
+    weight: float = 0.0  # unless it binds
 
     @staticmethod
-    def of(feedback: Feedback, evidence: Evidence) -> "Statement":
+    def all_of(feedback: Feedback, numbers: Callable[[Sequence[str]], Array]) -> list["Statement"]:
+        """None, a link, a separation, or one of each. `numbers` leaves out the records that are gone."""
         subject = feedback.subject
-        left, right = subject if feedback.action == "separate" else (subject[:1], subject[1:])
-        same = feedback.action == "link" or feedback.value == "same"
-        return Statement(feedback.id, same, evidence.numbers(left), evidence.numbers(right), feedback.binding)
+        if feedback.action in ("link", "group") or (feedback.action, feedback.value) == ("answer", "same"):
+            linked, apart = map(numbers, subject if feedback.action == "group" else (subject, ()))
+            sides = [(True, linked[:1], linked[1:]), (False, linked, apart)]
+        elif feedback.action in ("separate", "answer"):
+            left, right = map(numbers, subject if feedback.action == "separate" else (subject[:1], subject[1:]))
+            sides = [(False, left, right)]
+        else:
+            return []
+        statements = (
+            Statement(feedback.id, same, left, right[~np.isin(right, left)], feedback.binding, feedback.weight)
+            for same, left, right in sides
+        )
+        return [statement for statement in statements if len(statement.left) and len(statement.right)]
+
+    @property
+    def key(self) -> tuple[int, bool]:
+        return self.id, self.same
+
+    def holds(self, labels: Array) -> bool:
+        left, right = labels[self.left], labels[self.right]
+        return bool((right == left[0]).all() if self.same else not np.isin(left, right).any())
 
     @property
     def records(self) -> Array:

@@ -4,6 +4,7 @@ import logging
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -60,16 +61,26 @@ def _as_typed(column: pl.Series, text: pl.Series) -> pl.Series:
 
 
 def write_excel(frame: pl.DataFrame, path: Path) -> None:
-    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
     if frame.height > MAX_ROWS or frame.width > MAX_COLUMNS:
         raise CorrigoError(
             f"An Excel sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and the table has "
             f"{frame.height:,} and {frame.width:,}. Export to .csv or .parquet."
         )
+    try:
+        with TemporaryDirectory() as scratch:  # XlsxWriter leaves its own files behind when it fails
+            path.write_bytes(_workbook(frame, scratch))
+    except FileCreateError as error:
+        raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def _workbook(frame: pl.DataFrame, scratch: str) -> memoryview:
+    import xlsxwriter
+
     columns = [_for_excel(column) for column in frame]
     content = BytesIO()
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd"}
     starts = range(0, frame.height, PROGRESS_ROWS)
     with progress.stages("Writing", len(starts) + 1) as begin, xlsxwriter.Workbook(content, options) as workbook:
         sheet = workbook.add_worksheet()
@@ -82,7 +93,7 @@ def write_excel(frame: pl.DataFrame, path: Path) -> None:
                 begin(f"row {number:,} of {frame.height:,}")
             sheet.write_row(number, 0, row)
         begin("compressing")
-    path.write_bytes(content.getbuffer())
+    return content.getbuffer()
 
 
 def _for_excel(column: pl.Series) -> pl.Series:

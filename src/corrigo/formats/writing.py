@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
@@ -45,6 +46,11 @@ def _defused(text: pl.Series) -> pl.Series:
     return text.clone().scatter(formulas, "'" + text.gather(formulas)) if len(formulas) else text
 
 
+def _write_parquet(frame: pl.DataFrame, path: Path) -> None:
+    frame.write_parquet(content := BytesIO())  # Polars would report a full disk as a malformed file
+    path.write_bytes(content.getbuffer())
+
+
 def _write_json_lines(frame: pl.DataFrame, path: Path) -> None:
     pl.DataFrame([as_text(column) if column.dtype == pl.Binary else column for column in frame]).write_ndjson(path)
 
@@ -53,7 +59,7 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
     ".csv": partial(_write_delimited, separator=","),
     ".tsv": partial(_write_delimited, separator="\t"),
     ".xlsx": write_excel,
-    ".parquet": pl.DataFrame.write_parquet,
+    ".parquet": _write_parquet,
     ".jsonl": _write_json_lines,
     ".ndjson": _write_json_lines,
 }

@@ -17,7 +17,7 @@ from corrigo.entities.settings import Settings
 from corrigo.entities.truth import EntityTruth
 from corrigo.errors import CorrigoError
 from corrigo.formats.reading import name_tables, read_table, read_tables
-from corrigo.kinds.entity_edits import EntityEdits
+from corrigo.kinds.entity_transfer import EntityTransfer
 from corrigo.model import Feedback
 from corrigo.project import StrPath, check_destination
 from corrigo.replica import Revision
@@ -55,7 +55,7 @@ def resolve(
     return EntityProject._create(path, solved, solved.stored_evidence(), settings.as_dict(), inputs, overwrite)
 
 
-class EntityProject(EntityEdits):
+class EntityProject(EntityTransfer):
     kind = "entities"
 
     def _restore(

@@ -1,56 +1,206 @@
 """The edits that only entity projects take."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
-import polars as pl
+import numpy as np
 
+from corrigo.entities import growth, intake
+from corrigo.entities.forgetting import Eraser
+from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
+from corrigo.entities.records import find_column
+from corrigo.entities.references import GONE, named_by
+from corrigo.entities.settings import Role
 from corrigo.errors import CorrigoError
-from corrigo.formats.cells import as_text, column_key, unused_name
-from corrigo.model import Subject
-from corrigo.project import Project
+from corrigo.kinds.entity_views import EntityViews
+from corrigo.model import Feedback, Subject
+from corrigo.replica import Revision
+
+# A record's id, or a description: some of its values by column, or text such as "like:F. Pereira McCallum".
+Record = str | int | Mapping[str, Any]
+Edit = tuple[str, Subject, Any]  # an action, its subject and its value
+
+LIKE = "like:"
+LEAST_MATCH, LEAST_SHARE = 0.02, 0.8  # of the best entity for a description: its chance, and its share of all theirs
+MOST_PAIRS, LONGEST_VALUE = 2_000_000, 10_000
 
 
-class EntityEdits(Project[EntityModel]):
-    def link(self, records: Iterable[str], *, user: str | None = None) -> int:
-        ids = _record_ids(records)
-        if len(ids) < 2:
-            raise CorrigoError("Name at least two different records to link.")
-        return self._edit("link", ids, ids, user)
+class EntityEdits(EntityViews):
+    def link(self, records: Iterable[Record], *, but: Iterable[Record] = (), user: str | None = None) -> int:
+        """State that these records are one entity, and that those in `but` are not part of it."""
+        return self._edit(lambda model: linking(model, records, but), user)
 
-    def separate(self, records: Iterable[str], others: Iterable[str], *, user: str | None = None) -> int:
-        left, right = _record_ids(records), _record_ids(others)
-        if not left or not right:
-            raise CorrigoError("Name at least one record on each side to separate.")
-        if both := sorted(set(left) & set(right)):
-            raise CorrigoError(f"Record {both[0]!r} is on both sides, and cannot be separated from itself.")
-        return self._edit("separate", (left, right), left + right, user)
+    def separate(self, records: Iterable[Record], others: Iterable[Record], *, user: str | None = None) -> int:
+        return self._edit(lambda model: separating(model, records, others), user)
 
-    def entity_of(self, record: str) -> list[str]:
-        """The ids of all records in this record's entity."""
-        with self._current() as model:
-            return model.entity_of(str(record))
+    def split(self, records: Iterable[Record], *, user: str | None = None) -> int:
+        """State that these records do not belong with the others of their entities."""
+        return self._edit(lambda model: splitting(model, records), user)
 
-    def describe(self, subject: Subject) -> list[dict[str, str]]:
-        with self._current() as model:
-            model.options(subject)  # refuses unknown ids
-            records = model.records
-        rows = [records.ids.index_of(record) for record in subject]
-        keys = [records.ids] if records.files is None else [records.ids, records.files]
-        taken = set(map(column_key, records.cells.columns))
-        columns = [key.alias(unused_name(key.name, taken)) for key in keys] + records.cells.get_columns()
-        return pl.DataFrame([as_text(column.gather(pl.Series(rows))).fill_null("") for column in columns]).to_dicts()
+    def move(self, records: Iterable[Record], to: Record, *, user: str | None = None) -> int:
+        """State that these records belong with the record `to`, and not with the others of their entities."""
+        return self._edit(lambda model: moving(model, records, to), user)
 
-    def _edit(self, action: Literal["link", "separate"], subject: Subject, ids: Sequence[str], user: str | None) -> int:
+    def correct(self, record: Record, column: str, value: Any, *, user: str | None = None) -> int:
+        """State the value of a field of this record's entity. None is a blank. The record's own cell stays as it is."""
+        return self._edit(lambda model: correcting(model, record, column, value), user)
+
+    def prefer(self, column: str, *, source: str | None = None, newest: str | bool = False) -> int:
+        """Take a field's golden value from this source where it has one, or from the newest record that has one.
+
+        `newest` is a column of dates or numbers, or True for the order in which the rows came.
+        """
+
+        def edit(model: EntityModel) -> Edit:
+            if source is not None and source not in model.records.sources:
+                known = ", ".join(map(repr, model.records.sources.unique().sort().head(10)))
+                raise CorrigoError(f"There is no source {source!r}. The sources include {known}.")
+            by = _column(model, newest) if isinstance(newest, str) else bool(newest)
+            if isinstance(by, str) and model.roles[by] not in (Role.DATE, Role.NUMBER, Role.ROW_NUMBER, Role.IGNORE):
+                raise CorrigoError(f"Column {by!r} holds neither dates nor numbers, so it cannot say what is newest.")
+            return "prefer", (_column(model, column),), (source, by)
+
+        return self._edit(edit, None)
+
+    def forget(self, records: Iterable[str]) -> dict[str, int]:
+        """Remove these records, and erase their ids, cells and corrections from the whole project, history included."""
+        ids = {str(each) for each in ([records] if isinstance(records, str | int) else records)}
+        counts = {"forgotten": len(ids)}
+
+        def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel]:
+            entries, present = (
+                self._store.entries_after(0),
+                [each for each in ids if model.references.number(each) != GONE],
+            )
+            if unknown := ids.difference(present, *map(named_by, entries)):
+                raise CorrigoError(f"The project holds nothing of a record {min(unknown)!r}. Nothing was changed.")
+            evidence, solution = model.evidence, model.solution
+            if present:
+                evidence, solution = growth.revised(evidence, solution, intake.without(model.records, present))
+            eraser = Eraser(model.references, ids)
+            for entry in entries:
+                if (erased := eraser.erased(entry)) is not entry:
+                    self._store.rewrite_entry(entry.id, erased.subject, erased.value)
+            self._store.forget_subjects(ids | eraser.former_ids)
+            references = eraser.references(model.references.revised(evidence, solution, live, model.companions), live)
+            revised = EntityModel.referring(references, solution, list(map(eraser.erased, live)))
+            return Revision(revised, revised.stored_evidence(), counts)
+
+        with self._lock:
+            try:
+                self._revise("forget", revise)
+            finally:  # a record that was removed earlier may linger in free pages
+                self._store.scrub()
+        return counts
+
+    def _edit_all(self, edits: Callable[[EntityModel], list[tuple[Edit, str | None]]], user: str | None) -> list[int]:
+        """Each with its author, in one transaction. What its author has said already is passed over."""
+        ids: list[int] = []
+
         def append(model: EntityModel) -> int:
-            for record in ids:
-                model.entity_of(record)  # refuses an unknown id
-            return self._store.append(action, subject, user=user)
+            known = {((entry.action, entry.subject, entry.value), entry.user) for entry in model.live}
+            ids.extend(
+                self._store.append(*edit, by) for edit, by in dict.fromkeys(edits(model)) if (edit, by) not in known
+            )
+            return ids[-1] if ids else 0
 
-        return self._record(append, user)
+        self._record(append, user)
+        return ids
+
+    def _edit(self, edit: Callable[[EntityModel], Edit], user: str | None) -> int:
+        return self._record(lambda model: self._store.append(*edit(model), user), user)
 
 
-def _record_ids(records: Iterable[str]) -> tuple[str, ...]:
-    """Distinct ids as text. A lone id is one record, not a list of its characters."""
-    return tuple(dict.fromkeys(map(str, [records] if isinstance(records, str | int) else records)))
+def linking(model: EntityModel, records: Iterable[Record], but: Iterable[Record] = ()) -> Edit:
+    apart = record_ids(model, but)
+    together = tuple(record for record in record_ids(model, records) if record not in set(apart))
+    if len(together) < (1 if apart else 2):
+        raise CorrigoError("Name at least two different records to link.")
+    _check_size(together, apart)
+    return ("group", (together, apart), None) if apart else ("link", together, None)
+
+
+def separating(model: EntityModel, records: Iterable[Record], others: Iterable[Record]) -> Edit:
+    left, right = record_ids(model, records), record_ids(model, others)
+    if not left or not right:
+        raise CorrigoError("Name at least one record on each side to separate.")
+    if both := sorted(set(left) & set(right)):
+        raise CorrigoError(f"Record {both[0]!r} is on both sides, and cannot be separated from itself.")
+    _check_size(left, right)
+    return "separate", (left, right), None
+
+
+def splitting(model: EntityModel, records: Iterable[Record]) -> Edit:
+    leaving = record_ids(model, records)
+    if not (staying := _companions(model, leaving)):
+        raise CorrigoError("Name some, but not all, of an entity's records to split off.")
+    return separating(model, leaving, staying)
+
+
+def moving(model: EntityModel, records: Iterable[Record], to: Record) -> Edit:
+    leaving, (target,) = record_ids(model, records), record_ids(model, [to])
+    there = set(model.entity_of(target))
+    return linking(model, (target, *leaving), [each for each in _companions(model, leaving) if each not in there])
+
+
+def answering(model: EntityModel, records: Iterable[Record], value: str) -> Edit:
+    subject = tuple(sorted(record_ids(model, records)))
+    model.pair(subject)  # refuses any but two records
+    return "answer", subject, value
+
+
+def correcting(model: EntityModel, record: Record, column: str, value: Any) -> Edit:
+    text = "" if value is None else str(value).strip().encode(errors="replace").decode()
+    if len(text) > LONGEST_VALUE:
+        raise CorrigoError(f"A value can have up to {LONGEST_VALUE:,} characters, and this one has {len(text):,}.")
+    return "correct", (*record_ids(model, [record]), _column(model, column)), text
+
+
+def record_ids(model: EntityModel, records: Iterable[Record] | Record) -> tuple[str, ...]:
+    """Distinct ids of records that exist. A lone id is one record, not a list of its characters."""
+    given = [records] if isinstance(records, str | int | Mapping) else records
+    ids = tuple(dict.fromkeys(_record_id(model, each) for each in given))
+    model.evidence.numbers(ids)  # refuses an unknown id
+    return ids
+
+
+def _record_id(model: EntityModel, record: Record) -> str:
+    if isinstance(record, Mapping):
+        return _described(model, {_column(model, name): value for name, value in record.items()})
+    name = str(record)
+    if not name.startswith(LIKE) or model.references.number(name) != GONE:
+        return name
+    parts = [part.partition("=") for part in name.removeprefix(LIKE).split("|")]
+    if all(equals for _, equals, _ in parts):
+        return _record_id(model, {column: value.strip() for column, _, value in parts})
+    return _described(model, name.removeprefix(LIKE))
+
+
+def _described(model: EntityModel, wanted: Mapping[str, Any] | str) -> str:
+    """The record that is most like the description, if one entity stands out."""
+    _, records, chances = look_up(model.evidence, model.solution, [wanted], model.labels)
+    if not len(records) or chances[0] < LEAST_MATCH:
+        raise CorrigoError(f"No record fits the description {wanted!r}.")
+    ids = model.evidence.ids.gather(records)
+    if chances[0] < LEAST_SHARE * chances.sum():
+        rivals = ", ".join(f"{name} ({share:.0%})" for name, share in zip(ids, chances / chances.sum(), strict=True))
+        raise CorrigoError(f"The description {wanted!r} is ambiguous. It fits the entities of {rivals}. Say more.")
+    return str(ids[0])
+
+
+def _companions(model: EntityModel, records: tuple[str, ...]) -> list[str]:
+    numbers = model.evidence.numbers(records)
+    return model.evidence.ids.gather(np.setdiff1d(model.members(model.labels[numbers]), numbers)).to_list()
+
+
+def _column(model: EntityModel, name: str) -> str:
+    columns = model.records.cells.columns
+    if (column := find_column(str(name), columns)) is None:
+        raise CorrigoError(f"There is no column {name!r}. Choose from {', '.join(map(repr, columns))}.")
+    return column
+
+
+def _check_size(left: tuple[str, ...], right: tuple[str, ...]) -> None:
+    if len(left) * len(right) > MOST_PAIRS:
+        raise CorrigoError(f"One edit can separate up to {MOST_PAIRS:,} pairs of records. Name fewer on one side.")

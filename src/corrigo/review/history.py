@@ -24,13 +24,13 @@ class Outcome(NamedTuple):
     changes: int  # the decisions changed by the answer, and by any edit, undo or refit before the next
 
 
-def recent_outcomes(store: Store, log: Log) -> list[Outcome]:
+def recent_outcomes(store: Store, log: Log, count: int = ROUND * ROUNDS_KEPT) -> list[Outcome]:
     """Of the latest answers that stand, oldest first. Within a read."""
     answers = {entry.id: entry.value for entry in log.live if entry.action == "answer"}
     outcomes: list[Outcome] = []
-    first = min(list(answers)[-ROUND * ROUNDS_KEPT :], default=log.position + 1)
+    first = min(list(answers)[-count:], default=log.position + 1)
     for entry, changes, saved in store.effects_from(first):
-        if entry in answers:
+        if entry in answers and saved:
             decision, doubt, outlook = saved
             outcomes.append(Outcome(Forecast(decision, doubt, Outlook(*outlook)), answers[entry] == decision, changes))
         elif outcomes:

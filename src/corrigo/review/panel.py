@@ -1,0 +1,193 @@
+"""The live feedback with its weights, kept in step with what is known of its authors."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from corrigo.kernels import Array
+from corrigo.model import Feedback, Model, Opinion
+from corrigo.review import reliability
+from corrigo.review.reliability import TESTIMONY, Judgement
+
+# The owner's entries that are about other entries, and not for the model.
+ABOUT_FEEDBACK = ("reject", "weighing")
+# Between refits, the model hears of a new weight only if it is this far from the old one.
+SLACK, SLACK_SHARE = 0.25, 0.2
+LEAST_WEIGHT = 0.05
+# The paper's rule: the score of an edit's factor, and how many rounds of EM follow each change.
+EDIT_SCORE, ACCEPTANCE_ROUNDS = 4.0, 4
+# An edit is as likely from a careful person as from a vandal where the evidence gives it these log-odds.
+USUAL_LOG_ODDS, PLAUSIBILITY_SLOPE, PLAUSIBILITY_BOUNDS = -3.0, 0.75, (-1.4, 1.5)
+LEVEL = 0.9
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    name: str
+    reliability: float  # the chance that their next entry is right
+    low: float
+    high: float
+    entries: int
+    checked: int  # the entries that binding feedback confirms or refutes
+    trusted: bool
+
+
+class Hearing(NamedTuple):
+    """The entries that do not bind, each author's together, with what was inferred of them."""
+
+    entries: list[Feedback]
+    opinions: list[Opinion]
+    settled: Array  # 1 if binding feedback confirms it, -1 if it refutes it, or 0
+    judgement: Judgement
+
+
+class Panel:
+    def __init__(self, live: Sequence[Feedback] = (), weights: Array | None = None) -> None:
+        """`weights` are those that the model holds."""
+        held = {} if weights is None else dict(weights.tolist())
+        self._rulings = [entry for entry in live if entry.action in ABOUT_FEEDBACK]
+        self._entries = {
+            entry.id: replace(entry, weight=held.get(entry.id, 0.0))
+            for entry in live
+            if entry.action not in ABOUT_FEEDBACK
+        }
+        self._heard: dict[int, tuple[Opinion, tuple[Any, ...]]] = {}
+        self._numbers: dict[Hashable, int] = {}
+        self._hearing: Hearing | None = None
+
+    @property
+    def live(self) -> list[Feedback]:
+        """For the model, oldest first."""
+        return list(self._entries.values())
+
+    def entry(self, feedback_id: int) -> Feedback | None:
+        return self._entries.get(feedback_id)
+
+    def weights(self) -> Array:
+        """Rows of id and weight."""
+        return np.array([(entry.id, entry.weight) for entry in self.live if not entry.binding]).reshape(-1, 2)
+
+    def apply(self, model: Model, is_live: Mapping[int, Any], changed: Sequence[Feedback]) -> None:
+        """Pass these changes to the model, with the entries whose weight they change."""
+        self._hearing, told = None, {}
+        for entry in changed:
+            if entry.action in ABOUT_FEEDBACK:
+                self._rulings = [each for each in (*self._rulings, entry) if each.id in is_live]
+            elif entry.id in is_live:
+                told[entry.id] = self._entries[entry.id] = entry
+            else:
+                told[entry.id] = self._entries.pop(entry.id)
+        for _ in range(1 if self._sensitivity is None else ACCEPTANCE_ROUNDS):
+            for entry, weight in self._weighed(model):
+                moved = abs(weight - entry.weight) > SLACK + SLACK_SHARE * entry.weight
+                if entry.id in told or moved or weight == 0 != entry.weight:
+                    told[entry.id] = self._entries[entry.id] = replace(entry, weight=weight)
+            if not told:
+                break
+            model.update(self.live, list(told.values()))
+            told = {}
+
+    def exactly_weighed(self, model: Model) -> list[Feedback]:
+        """The live entries without any slack, for a refit."""
+        return list((self._entries | {each.id: replace(each, weight=to) for each, to in self._weighed(model)}).values())
+
+    def rewind(self, held: Sequence[Feedback]) -> list[Feedback]:
+        """Go back to the entries that a refit took in. Returns the changes since."""
+        now, self._entries = self._entries, {entry.id: entry for entry in held}
+        gone = [entry for entry in held if entry.id not in now]
+        return gone + [
+            each
+            for each in now.values()
+            if each.id not in self._entries or each.binding != self._entries[each.id].binding
+        ]
+
+    def hearing(self, model: Model) -> Hearing:
+        if self._hearing is None:
+            # A person who answers again has changed their mind.
+            newest = {(each.user, each.action, each.subject): each for each in self.live if not each.binding}
+            entries = sorted(newest.values(), key=lambda entry: (entry.user, entry.id))
+            heard = [self._hear(model, entry) for entry in entries]
+            testimony = np.array([row for _, row in heard], TESTIMONY)
+            settled = self._settled(model, testimony)
+            starts = np.cumsum([0, *Counter(entry.user for entry in entries).values()])
+            judgement = reliability.judge(testimony, settled, starts) if entries else Judgement(*np.empty((3, 0)))
+            self._hearing = Hearing(entries, [opinion for opinion, _ in heard], settled, judgement)
+        return self._hearing
+
+    def reviewers(self, model: Model, trusted: set[str]) -> list[Reviewer]:
+        """Everyone with live feedback or the owner's trust, by name."""
+        hearing, counts = self.hearing(model), Counter(entry.user for entry in self.live)
+        places: dict[str | None, list[int]] = {}
+        for place, entry in enumerate(hearing.entries):
+            places.setdefault(entry.user, []).append(place)
+        rates = {} if self._sensitivity is None else self._acceptance_rates(model)
+        reviewers = [Reviewer(name, 1.0, 1.0, 1.0, counts[name], 0, True) for name in trusted]
+        for name, own in places.items():
+            edits = float(np.mean([hearing.entries[place].action != "answer" for place in own]))
+            estimate = reliability.reliability(hearing.judgement.states[own[-1]], edits, LEVEL)
+            if name in rates:
+                estimate = _with_interval(rates[name], counts[name])
+            checked = int(np.count_nonzero(hearing.settled[own]))
+            reviewers.append(Reviewer(str(name), *estimate, counts[name], checked, False))
+        return sorted(reviewers, key=lambda reviewer: reviewer.name)
+
+    @property
+    def _sensitivity(self) -> float | None:
+        """The paper's σ, if its rule is in force."""
+        return next((entry.value for entry in reversed(self._rulings) if entry.action == "weighing"), None)
+
+    def _weighed(self, model: Model) -> list[tuple[Feedback, float]]:
+        entries = [entry for entry in self._entries.values() if not entry.binding]
+        if not entries:
+            return []
+        if (sensitivity := self._sensitivity) is not None:
+            rates = self._acceptance_rates(model)
+            mean = float(np.mean(list(rates.values())))
+            return [(each, EDIT_SCORE * (rates[each.user] / mean) ** sensitivity) for each in entries]
+        hearing = self.hearing(model)
+        weights = np.where(hearing.judgement.weights < LEAST_WEIGHT, 0, hearing.judgement.weights).round(3)
+        by_id = dict(zip((entry.id for entry in hearing.entries), weights.tolist(), strict=True))
+        return [(entry, by_id.get(entry.id, 0.0)) for entry in entries]
+
+    def _acceptance_rates(self, model: Model) -> dict[str | None, float]:
+        """Each user starts at a half, which counts as one entry."""
+        entries = [entry for entry in self._entries.values() if not entry.binding]
+        weighed = [entry for entry in entries if entry.weight]
+        made, accepted = (
+            Counter(each.user for each in weighed),
+            Counter(each.user for each in weighed if model.holds(each)),
+        )
+        return {entry.user: (accepted[entry.user] + 0.5) / (made[entry.user] + 1) for entry in entries}
+
+    def _settled(self, model: Model, testimony: Array) -> Array:
+        if not len(testimony):
+            return np.empty(0, int)
+        held = dict(self._hear(model, entry)[1][1:3] for entry in self._entries.values() if entry.binding)
+        claims = np.array([held.get(topic, -1) for topic in testimony["topic"].tolist()])
+        rejected = (self._entries.get(entry.subject[0]) for entry in self._rulings if entry.action == "reject")
+        refuted = np.isin(testimony["claim"], [self._hear(model, entry)[1][2] for entry in rejected if entry])
+        return np.where(refuted, -1, np.where(claims < 0, 0, np.where(claims == testimony["claim"], 1, -1)))
+
+    def _hear(self, model: Model, entry: Feedback) -> tuple[Opinion, tuple[Any, ...]]:
+        if entry.id not in self._heard:
+            opinion = model.opinion(entry)
+            keys = ("user", entry.user), ("topic", opinion.topic), ("claim", opinion.topic, opinion.value)
+            numbers = (self._numbers.setdefault(key, len(self._numbers)) for key in keys)
+            figures = max(opinion.options, 2), opinion.chance, _plausibility(opinion), opinion.reach
+            self._heard[entry.id] = opinion, (*numbers, *figures, entry.action != "answer")
+        return self._heard[entry.id]
+
+
+def _plausibility(opinion: Opinion) -> float:
+    """The log of how much likelier a true edit is to have this chance than one made at random."""
+    chance = min(max(opinion.chance, 1e-9), 1 - 1e-9)
+    usual = USUAL_LOG_ODDS - np.log(max(opinion.options - 1, 1)) if opinion.usual is None else opinion.usual
+    return float(np.clip(PLAUSIBILITY_SLOPE * (np.log(chance / (1 - chance)) - usual), *PLAUSIBILITY_BOUNDS))
+
+
+def _with_interval(rate: float, entries: int) -> tuple[float, float, float]:
+    spread = 1.645 * (rate * (1 - rate) / (entries + 1)) ** 0.5
+    return rate, max(rate - spread, 0.0), min(rate + spread, 1.0)

@@ -1,0 +1,155 @@
+"""How reliable each person is, inferred together with the truth of what they said.
+
+A person is in one of some hidden states, each with an accuracy, and may pass to another between two entries. Messages
+go back and forth between people and topics, and never return to where they came from. So an entry is judged by the
+evidence and by other people, and weighed by its author's other entries.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corrigo.kernels import Array, kernel
+
+TESTIMONY = np.dtype(
+    [
+        ("author", np.int32),
+        ("topic", np.int32),
+        ("claim", np.int32),  # a topic with a value
+        ("options", np.float64),
+        ("chance", np.float64),  # by the evidence alone
+        ("plausibility", np.float64),
+        ("reach", np.float64),
+        ("is_edit", np.bool_),
+    ]
+)
+
+# A state's accuracy on a question with two options. The last are liars who answer well and make plausible false edits.
+_HONEST = np.append(np.linspace(0.025, 0.975, 20), 0.995)
+ANSWERS, EDITS = np.append(_HONEST, [0.9, 0.9]), np.append(_HONEST, [0.03, 0.35])
+_PLAUSIBLE = ANSWERS > 0.6  # those whose false edits look like true ones
+_CAREFUL, _VANDALS = _HONEST**5, (1 - _HONEST) ** 12
+PRIOR = np.append(0.66 * _CAREFUL / _CAREFUL.sum() + 0.12 * _VANDALS / _VANDALS.sum() + 0.1 / len(_HONEST), [0.1, 0.02])
+CHANGE = 0.003  # the chance that a person passes to another state, between two entries
+
+# A model's mistakes are why people are asked, so its word counts for less than it would have it.
+TEMPERING, MOST_EVIDENCE = 0.8, 3.5
+OWNERS_WORD = 7.0  # log-odds
+MOST_HEARSAY = 4.0  # what all other people together can say about an entry's truth
+REPEATED_ANSWERS = 3  # one person's answers on one topic count as this many at most, and their edits as one
+NEWCOMER_ENTRIES = 4  # after which a person counts as half established
+# Of all that could be said, an editor picked this. From an established one it outweighs more evidence than an answer.
+EDIT_BONUS = 3.0
+UNCHECKED_REACH = 0.01  # an unchecked person's edit has half its weight if it would move the metric by this much
+ROUNDS = 4
+
+
+class Judgement(NamedTuple):
+    """For each entry."""
+
+    weights: Array
+    truths: Array  # the chance that it is right, all things considered
+    states: Array  # [entry, state]: of its author when they made it
+
+
+def judge(entries: Array, settled: Array, authors: Array) -> Judgement:
+    """`entries` are TESTIMONY, each author's together and in order. `authors` holds where each author's start.
+
+    `settled` is 1 for an entry that binding feedback confirms, -1 for one that it refutes, and otherwise 0.
+    """
+    author, options, is_edit = entries["author"], entries["options"], entries["is_edit"]
+    own = np.unique(author.astype(np.int64) << 32 | entries["claim"], return_inverse=True)[1]
+    shares = np.minimum(np.where(is_edit, 1, REPEATED_ANSWERS) / np.bincount(own)[own], 1)
+    experience = 1 - NEWCOMER_ENTRIES / (NEWCOMER_ENTRIES + np.bincount(author, shares)[author])
+    # However many new names say one thing, they weigh about as much as one.
+    voices = shares / np.maximum(np.bincount(entries["claim"], shares * (1 - experience) ** 2)[entries["claim"]], 1)
+    accuracies = _accuracies(options, is_edit)
+    evidence = np.where(is_edit, entries["plausibility"], _tempered(entries["chance"], options))
+
+    def infer(hearsay: Array) -> tuple[Array, Array, Array]:
+        support = evidence + np.where(settled, OWNERS_WORD * settled, hearsay)
+        false = np.where(is_edit[:, None] & _PLAUSIBLE, np.exp(evidence)[:, None], 1)
+        right = accuracies * np.exp(support)[:, None]
+        wrong = (1 - accuracies) * false / np.where(is_edit, 1, options - 1)[:, None]
+        likelihoods = (right + wrong) ** shares[:, None]
+        others = _states_given_the_others(likelihoods, authors, PRIOR, CHANGE)
+        accuracy = (others * accuracies).sum(axis=1)
+        strengths = np.log(accuracy / (1 - accuracy) * np.where(is_edit, 1, options - 1)).clip(0)
+        states = others * likelihoods
+        truths = (others * right).sum(axis=1) / (others * (right + wrong)).sum(axis=1)
+        return strengths, truths, states / states.sum(axis=1, keepdims=True)
+
+    strengths, truths, states = infer(np.zeros(len(entries)))
+    for _ in range(ROUNDS - 1):
+        strengths, truths, states = infer(_hearsay(entries, voices * strengths, own))
+    checks = np.bincount(author, shares * (is_edit & (settled > 0)))[author]
+    caution = 1 + entries["reach"] / UNCHECKED_REACH / (1 + checks) ** 2
+    weights = voices * strengths * np.where(is_edit, (1 + EDIT_BONUS * experience) / caution, 1)
+    return Judgement(np.where(settled < 0, 0, weights), truths, states)
+
+
+def _accuracies(options: Array, is_edit: Array) -> Array:
+    """[entry, state]. With more options, an answer at random is right less often."""
+    guess, skill = 1 / options[:, None], 2 * ANSWERS - 1
+    return np.where(is_edit[:, None], EDITS, guess + skill * np.where(skill > 0, 1 - guess, guess))
+
+
+def _tempered(chances: Array, options: Array) -> Array:
+    """The log-odds of each chance, drawn towards those of a guess."""
+    chances, guess = chances.clip(1e-9, 1 - 1e-9), -np.log(options - 1)
+    log_odds: Array = (guess + TEMPERING * (np.log(chances / (1 - chances)) - guess)).clip(
+        guess - MOST_EVIDENCE, MOST_EVIDENCE
+    )
+    return log_odds
+
+
+def _hearsay(entries: Array, votes: Array, own: Array) -> Array:
+    """The log of the factor by which other people's votes raise each entry's odds."""
+    claim, topic = entries["claim"], entries["topic"]
+    backing = np.bincount(claim, votes)[claim]
+    # A rival value takes its share of the chance that this one is wrong.
+    chances = 1 / (1 + np.exp(-_tempered(entries["chance"], entries["options"])))
+    raised = chances * np.expm1(np.minimum(backing, 30)) / np.bincount(claim)[claim]
+    rivals = (np.bincount(topic, raised)[topic] - np.bincount(claim, raised)[claim]).clip(0) / (1 - chances)
+    hearsay: Array = (backing - np.bincount(own, votes)[own] - np.log1p(rivals)).clip(-MOST_HEARSAY, MOST_HEARSAY)
+    return hearsay
+
+
+@kernel
+def _states_given_the_others(likelihoods: Array, authors: Array, prior: Array, change: float) -> Array:
+    """[entry, state]: forward and backward along each author's entries, leaving out the entry's own likelihood."""
+    states, count = np.empty_like(likelihoods), len(prior)
+    message = np.empty(count)
+    for author in range(len(authors) - 1):
+        for state in range(count):
+            message[state] = prior[state]
+        for entry in range(authors[author], authors[author + 1]):
+            total = 0.0
+            for state in range(count):
+                states[entry, state] = message[state]
+                total += message[state] * likelihoods[entry, state]
+            for state in range(count):
+                message[state] = (1 - change) * message[state] * likelihoods[entry, state] / total + change * prior[
+                    state
+                ]
+        for state in range(count):
+            message[state] = 1.0
+        for entry in range(authors[author + 1] - 1, authors[author] - 1, -1):
+            total = afresh = 0.0
+            for state in range(count):
+                total += states[entry, state] * message[state]
+                afresh += prior[state] * message[state] * likelihoods[entry, state]
+            for state in range(count):
+                states[entry, state] *= message[state] / total
+                message[state] = (1 - change) * message[state] * likelihoods[entry, state] / afresh + change
+    return states
+
+
+def reliability(states: Array, share_of_edits: float, level: float) -> tuple[float, float, float]:
+    """A person's mean accuracy over their mix of entries, and the interval that holds it with this chance."""
+    accuracies = share_of_edits * EDITS + (1 - share_of_edits) * ANSWERS
+    order = np.argsort(accuracies)
+    # Each state stands for the accuracies up to halfway to its neighbours.
+    edges = np.concatenate([[0], (accuracies[order][1:] + accuracies[order][:-1]) / 2, [1]])
+    low, high = np.interp([(1 - level) / 2, (1 + level) / 2], np.append(0, states[order].cumsum()), edges)
+    return float(states @ accuracies), float(low), float(high)
