@@ -9,12 +9,12 @@ from corrigo.graph import FactorGraph
 class Small:
     """A random graph beside its joint table, which is worked out the obvious way."""
 
-    def __init__(self, seed, *, zeros=0.0, tree=False, scale=1.0, most=8, factors=1.5):
+    def __init__(self, seed, *, zeros=0.0, tree=False, scale=1.0, most=8, factors=1.5, new=FactorGraph):
         self.random = random = np.random.default_rng(seed)
         self.zeros, self.scale = zeros, scale
         size = int(random.integers(2, most + 1))
         self.counts = random.choice([1, 2, 2, 2, 2, 3, 3, 4] if seed % 3 else [2], size)
-        self.graph, self.logs = FactorGraph(), np.zeros(self.counts)
+        self.graph, self.logs = new(), np.zeros(self.counts)
         self.graph.add_variables(size, self.counts)
         for variable in range(size):
             if random.random() < 0.7:
@@ -23,9 +23,9 @@ class Small:
             waiting = random.permutation(size).tolist()
             joined = [waiting.pop()]
             while waiting:
-                new = [waiting.pop() for _ in range(min(len(waiting), random.choice([1, 1, 2, 3])))]
-                self.add(random.permutation([random.choice(joined), *new] if random.random() < 0.9 else new))
-                joined += new
+                more = [waiting.pop() for _ in range(min(len(waiting), random.choice([1, 1, 2, 3])))]
+                self.add(random.permutation([random.choice(joined), *more] if random.random() < 0.9 else more))
+                joined += more
         else:
             for _ in range(int(size * factors)):
                 self.add(random.permutation(size)[: random.choice([2, 2, 2, 3, 4])])
@@ -96,8 +96,8 @@ def small():
 
 @pytest.fixture
 def grid():
-    def build(side, strength=0.5, seed=0):
-        random, graph = np.random.default_rng(seed), FactorGraph()
+    def build(side, strength=0.5, seed=0, new=FactorGraph):
+        random, graph = np.random.default_rng(seed), new()
         ids = graph.add_variables(side * side).reshape(side, side)
         pairs = np.concatenate([np.c_[a[:-1].ravel(), a[1:].ravel()] for a in (ids.T, ids)])
         spin = np.array([-1.0, 1.0])

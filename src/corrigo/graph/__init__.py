@@ -3,6 +3,7 @@
 from corrigo.graph.assignments import Assignment
 from corrigo.graph.beliefs import Beliefs
 from corrigo.graph.builder import FactorGraph
+from corrigo.graph.disk import DiskBeliefs, DiskGraph
 from corrigo.graph.flat import ImpossibleError
 from corrigo.graph.frozen import FrozenGraph
 from corrigo.graph.gains import Gains
@@ -13,6 +14,8 @@ __all__ = [
     "Assignment",
     "Beliefs",
     "Changes",
+    "DiskBeliefs",
+    "DiskGraph",
     "FactorGraph",
     "FrozenGraph",
     "Gains",

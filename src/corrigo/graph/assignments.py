@@ -45,7 +45,7 @@ def random_assignment(
     if len(wide):
         sampler = Sampler(subgraph(graph, wide), potentials[positions(graph.state_start, wide)])
         chain = Chain(sampler, generator)
-        chain.run(sweeps_for(sampler, settings))
+        chain.run(sweeps_for(sampler.work, settings))
         assignment[wide] = chain.assignment
     return Assignment(assignment, len(wide) == 0)
 

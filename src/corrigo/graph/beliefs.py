@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,8 +27,18 @@ FeedbackFactor = State | Sequence[float] | Array | None
 class Beliefs:
     """Each variable has room for one feedback factor. A call that fails changes nothing. Not for use by two threads."""
 
-    def __init__(self, graph: FrozenGraph, settings: Settings, saved: Mapping[str, Array] | None = None) -> None:
+    def __init__(
+        self,
+        graph: FrozenGraph,
+        settings: Settings,
+        saved: Mapping[str, Array] | None = None,
+        cluster: str | None = None,
+    ) -> None:
         """Solves the graph, unless `saved` has the `arrays` of earlier beliefs with the same graph and settings."""
+        if cluster is not None:
+            if settings.method not in ("auto", "bp"):
+                raise CorrigoError(f"A cluster runs the method bp, not {settings.method}.")
+            settings = replace(settings, method="bp")
         self.graph, self.settings, self.variables = graph, settings, graph.variables
         self._solvers = Solvers(graph.flat, settings)
         self._potentials = (graph.prior if saved is None else saved["potentials"]).copy()
@@ -35,7 +46,10 @@ class Beliefs:
         self._suppositions = 0
         if saved is None:
             with self.variables.naming_faults():
-                self._solvers.run(self._potentials, self._probabilities)
+                if cluster is None:
+                    self._solvers.run(self._potentials, self._probabilities)
+                else:
+                    self._solvers.run_on(cluster, self._potentials, self._probabilities)
         else:
             self._probabilities[:] = saved["probabilities"]
             self._solvers.restore(saved)
@@ -101,16 +115,19 @@ class Beliefs:
             undo.callback(setattr, self, "_suppositions", self._suppositions - 1)
             yield self._apply(feedback, undo)
 
-    def gains(self, variables: ArrayLike | None = None, *, effort: float | None = None) -> Gains:
+    def gains(
+        self, variables: ArrayLike | None = None, *, effort: float | None = None, counted: int | None = None
+    ) -> Gains:
         """What learning the state of each of these variables, or of all, is expected to be worth.
 
         `effort`, from 1, buys precision with time. A gain does not depend on which others are asked for.
+        Only what is learned about the first `counted` variables adds to it.
         """
         if not (effort is None or 1 <= effort <= 2**20):
             raise CorrigoError(f"effort must be from 1 to {2**20:,}, found {effort!r}.")
         flat, count = self.graph.flat, len(self.variables)
         numbers = np.arange(count, dtype=INDEX) if variables is None else self.variables.numbers(variables).ravel()
-        task = Task(self._probabilities, count, float(effort or usual_effort(flat)))
+        task = Task(self._probabilities, count if counted is None else counted, float(effort or usual_effort(flat)))
         return Gains(*self._solvers.gains(numbers, self._potentials, task))
 
     def most_probable(self) -> Assignment:

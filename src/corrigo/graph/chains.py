@@ -15,16 +15,17 @@ CALL_WORK = 1500
 class Sampler:
     """What chains share. Variables tied by zeros or strong factors are drawn in blocks, or they could never move."""
 
-    def __init__(self, graph: FlatGraph, potentials: Array) -> None:
+    def __init__(self, graph: FlatGraph, potentials: Array, free: int | None = None) -> None:
+        """Given a number that are `free`, the variables after those keep the states that a chain is given."""
         self.graph, self.potentials = graph, potentials
         strong, hard = graph.spread > STRONG_SPREAD, np.isinf(graph.spread)
         is_rest = np.zeros(len(graph.state_start) - 1, bool)
         is_rest[graph.scope[positions(graph.scope_start, np.flatnonzero(strong))]] = True
-        self.lookup = lookup.tabulate(graph, potentials, np.flatnonzero(~is_rest).astype(INDEX))
+        self.lookup = lookup.tabulate(graph, potentials, np.flatnonzero(~is_rest[:free]).astype(INDEX))
         is_rest[:] = True
         is_rest[self.lookup.variables] = False
         attempts = [(strong, len(is_rest)), (hard, len(is_rest)), *shrinking(hard, SPLIT_SIZE)]
-        self.blocks = Blocks(graph, narrow_groups(graph, np.flatnonzero(is_rest).astype(INDEX), attempts))
+        self.blocks = Blocks(graph, narrow_groups(graph, np.flatnonzero(is_rest[:free]).astype(INDEX), attempts))
         self.work = CALL_WORK + len(self.lookup.variables) + self.blocks.work  # of a sweep, counted in look-ups
 
 

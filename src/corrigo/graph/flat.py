@@ -5,7 +5,8 @@ test for negative ones. Factors on one variable are not listed: they are summed 
 for each state, and feedback is added there too.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from corrigo.kernels import Array, inlined, int64, kernel, lean_kernel
 
 INDEX = np.uint32
 NONE = -1  # in place of a variable, a factor or a group
+Zeros = Callable[[int, Any], Array]  # makes an array of a length and a type, in memory or in a file
 
 
 class GraphError(CorrigoError):
@@ -73,14 +75,24 @@ def best_states(graph: FlatGraph, values: Array) -> Array:
     return best
 
 
-def starts(sizes: Array) -> Array:
+def starts(sizes: Array, zeros: Zeros = np.zeros) -> Array:
     """Where each of consecutive lists begins, and where the last one ends."""
     total = int(sizes.sum(dtype=np.int64))
     if total > np.iinfo(INDEX).max:
         raise CorrigoError(f"The graph needs an array of {total:,} values; the limit is {np.iinfo(INDEX).max:,}.")
-    start = np.zeros(len(sizes) + 1, INDEX)
-    np.cumsum(sizes, dtype=INDEX, out=start[1:])
+    start = zeros(len(sizes) + 1, INDEX)
+    start[1:] = sizes
+    _accumulate(start)
     return start
+
+
+@lean_kernel
+def _accumulate(values: Array) -> None:
+    """In place, where NumPy would work on a copy."""
+    total = 0
+    for place, value in enumerate(values):
+        total += value
+        values[place] = total
 
 
 def subgraph(graph: FlatGraph, variables: Array, factors: Array | None = None) -> FlatGraph:
@@ -132,17 +144,21 @@ def _positions(start: Array, items: Array) -> Array:
 @kernel
 def invert(start: Array, values: Array, count: int) -> tuple[Array, Array]:
     """For each value below `count`, the items whose lists hold it, in order."""
-    holder_start = np.zeros(count + 2, INDEX)
+    holder_start, holders = np.zeros(count + 2, INDEX), np.empty(len(values), INDEX)
+    invert_into(start, values, holder_start, holders)
+    return holder_start[:-1], holders
+
+
+@lean_kernel
+def invert_into(start: Array, values: Array, holder_start: Array, holders: Array) -> None:
+    """`holder_start` comes as zeros, with one to spare at its end."""
     for value in values:
         holder_start[value + 2] += 1
-    for value in range(count):
-        holder_start[value + 2] += holder_start[value + 1]
-    holders = np.empty(len(values), INDEX)
+    _accumulate(holder_start)
     for item in range(len(start) - 1):
         for value in values[start[item] : start[item + 1]]:
             holders[holder_start[value + 1]] = item
             holder_start[value + 1] += 1
-    return holder_start[:-1], holders
 
 
 @view

@@ -30,14 +30,13 @@ class Gibbs:
         states = positions(self._graph.state_start, members)
         graph = self._graph if len(members) == len(self.r_hat) else subgraph(self._graph, members)
         sampler, first = Sampler(graph, potentials[states]), graph.state_start[:-1]
-        means = self._halves(partial(Chain, sampler), sweeps_for(sampler, self._settings))
+        means = self._halves(partial(Chain, sampler), sweeps_for(sampler.work, self._settings))
         if split_r_hat(means).max() > MOST_R_HAT and can_temper(sampler, TEMPERED_WORK / ENOUGH_SWEEPS):
             ladder = fitted_ladder(graph, sampler.potentials, np.random.default_rng(self._settings.seed))
             sweeps = int(self._settings.sweeps or max(TEMPERED_WORK / ladder.work, FEWEST_SWEEPS))
             tempered = self._halves(partial(TemperedChain, ladder), sweeps)
             means = min(tempered, means, key=lambda rows: rows.var(axis=0).sum())
-        mean = means.mean(axis=0, dtype=np.float64)
-        probabilities[states] = mean / np.add.reduceat(mean, first).repeat(np.diff(graph.state_start))
+        probabilities[states] = pooled(means, graph.state_start)
         self.r_hat[members] = np.maximum.reduceat(split_r_hat(means), first)
         self.noise[members] = np.add.reduceat(means.var(axis=0, ddof=1), first) / self._settings.chains
         settled: Array = self.r_hat[variables] <= MOST_R_HAT
@@ -55,9 +54,16 @@ class Gibbs:
         return np.concatenate(in_parallel(run, seeds))
 
 
-def sweeps_for(sampler: Sampler, settings: Settings) -> int:
-    enough = np.clip(MOST_WORK / sampler.work, FEWEST_SWEEPS, ENOUGH_SWEEPS)
-    return int(settings.sweeps or max(USUAL_WORK / sampler.work, enough))
+def sweeps_for(work: int, settings: Settings) -> int:
+    enough = np.clip(MOST_WORK / work, FEWEST_SWEEPS, ENOUGH_SWEEPS)
+    return int(settings.sweeps or max(USUAL_WORK / work, enough))
+
+
+def pooled(means: Array, state_start: Array) -> Array:
+    """The marginals that the half chains give together."""
+    mean: Array = means.mean(axis=0, dtype=np.float64)
+    mean /= np.add.reduceat(mean, state_start[:-1]).repeat(np.diff(state_start))
+    return mean
 
 
 def split_r_hat(means: Array) -> Array:

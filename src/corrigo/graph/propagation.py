@@ -8,7 +8,7 @@ import numpy as np
 from corrigo.graph import ripple
 from corrigo.graph.flat import INDEX, FlatGraph, positions, raise_if_impossible
 from corrigo.graph.groups import Groups
-from corrigo.graph.messages import refresh, room_for, sweep, uniform_messages, write_marginals
+from corrigo.graph.messages import Messages, refresh, room_for, sweep, uniform_messages, write_marginals
 from corrigo.graph.schedule import Schedule
 from corrigo.graph.settings import Settings
 from corrigo.kernels import Array, in_parallel
@@ -41,30 +41,20 @@ class Propagation:
 
     def _iterate(self, phases: list[list[Array]], variable_count: int) -> Array:
         """Sweep to and fro. Returns the variables that still move."""
-        graph, drift, due_factors = self._graph, self.messages.drift, None
+        due_factors = None
         for number in range(self._most_sweeps):
-            work = partial(self._sweep, ripple.damping_after(number, self._damping), due_factors)
+            damping = ripple.damping_after(number, self._damping)
+            work = partial(sweep_due, self._graph, self.messages, damping, due_factors)
             for tasks in phases:
                 in_parallel(work, [task[::-1] for task in tasks] if number % 2 else tasks)
-            is_due = drift > self.messages.tolerance
-            if np.count_nonzero(is_due) > BUSY_SHARE * variable_count:
-                due_factors = None
-                drift.fill(0)
-            elif len(due := np.flatnonzero(is_due)):
-                due_factors = np.zeros(len(graph.spread), bool)
-                due_factors[graph.factors[positions(graph.factor_start, due)]] = True
-                drift[due] = 0
-            else:
+            is_due, due_factors = take_due(self._graph, self.messages, variable_count)
+            if not is_due.any():
                 break
         return np.flatnonzero(is_due)
 
-    def _sweep(self, damping: float, due_factors: Array | None, factors: Array) -> None:
-        factors = np.ascontiguousarray(factors if due_factors is None else factors[due_factors.take(factors)])
-        raise_if_impossible(sweep(self._graph, self.messages, factors, damping, room_for(self.messages)))
-
     def _pass_twice(self, factors: Array) -> None:
         for ordered in (factors, factors[::-1]):
-            self._sweep(0.0, None, ordered)
+            sweep_due(self._graph, self.messages, 0.0, None, ordered)
 
     def arrays(self) -> dict[str, Array]:
         return {"messages": self.messages.values, "products": self.messages.beliefs, "drift": self.messages.drift}
@@ -99,3 +89,20 @@ class Propagation:
             ripple.save(graph, messages, journal, factors)
             self._pass_twice(factors)
         return bool(self._in_tree[changed].all())
+
+
+def take_due(graph: FlatGraph, messages: Messages, variable_count: int) -> tuple[Array, Array | None]:
+    """Which variables have drifted too far, and which factors are to hear of it, or None for all. Clears that drift."""
+    is_due = messages.drift > messages.tolerance
+    if np.count_nonzero(is_due) > BUSY_SHARE * variable_count:
+        messages.drift.fill(0)
+        return is_due, None
+    due, due_factors = np.flatnonzero(is_due), np.zeros(len(graph.spread), bool)
+    due_factors[graph.factors[positions(graph.factor_start, due)]] = True
+    messages.drift[due] = 0
+    return is_due, due_factors
+
+
+def sweep_due(graph: FlatGraph, messages: Messages, damping: float, due_factors: Array | None, factors: Array) -> None:
+    factors = np.ascontiguousarray(factors if due_factors is None else factors[due_factors.take(factors)])
+    raise_if_impossible(sweep(graph, messages, factors, damping, room_for(messages)))

@@ -67,6 +67,14 @@ class Solvers:
             with suppress(NotFoundError):
                 self._sample_if_better(doubted, potentials, probabilities)
 
+    def run_on(self, cluster: str, potentials: Array, probabilities: Array) -> None:
+        """Leave the first run of belief propagation to the workers of a Dask scheduler."""
+        from corrigo.graph.parts.cluster import propagate_on  # Dask is an extra
+
+        messages = self.propagation.messages
+        moving = propagate_on(cluster, self._graph, potentials, self._settings, messages, probabilities)
+        self.settled[:] = ~self.components.holding(moving)
+
     def _sample_if_better(self, doubted: Array, potentials: Array, probabilities: Array) -> None:
         """Messages can settle on one mode of several. Samples replace them where noise cannot explain the gap."""
         if len(doubted) == 0:

@@ -1,0 +1,143 @@
+"""Belief propagation within one part. What other parts say of a shared variable is added to its potential."""
+
+from copy import copy
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from corrigo.graph import ripple
+from corrigo.graph.flat import (
+    INDEX,
+    FlatGraph,
+    GraphError,
+    factors_of,
+    invert,
+    lengths,
+    positions,
+    raise_if_empty,
+    raise_if_impossible,
+    starts,
+    state_count,
+)
+from corrigo.graph.messages import Messages, message_to, refresh, uniform_messages, write_marginals
+from corrigo.graph.parts.pieces import Piece
+from corrigo.graph.propagation import MOST_SWEEPS, sweep_due, take_due
+from corrigo.graph.settings import Settings
+from corrigo.kernels import Array, lean_kernel
+
+# A part sweeps on until it settles or has made this many. Where much is shared it soon needs news from the others.
+SWEEPS_PER_VISIT, FEWEST_PER_VISIT = 32, 2
+MUCH_SHARED = 0.25
+
+
+class Report(NamedTuple):
+    slots: Array
+    said: Array  # for each, the sum of the logarithms of the part's messages
+    goes_on: bool  # it would sweep again even without news
+
+
+class Outcome(NamedTuple):
+    probabilities: Array  # of the part's own variables
+    moving: Array  # the variables that have not settled, by their numbers in the whole graph
+
+
+class LocalPropagation:
+    """All that a visit changes lies in arrays, so that it can be `Shelved`."""
+
+    def __init__(self, piece: Piece, settings: Settings) -> None:
+        self._piece, graph = piece, piece.graph
+        self._damping = ripple.ADAPTIVE if settings.damping is None else float(settings.damping)
+        self._most_sweeps = int(settings.sweeps or MOST_SWEEPS)
+        self._messages = uniform_messages(graph, np.zeros(len(piece.numbers), bool), settings.tolerance)
+        self._messages.drift.fill(np.inf)
+        self._order = _by_first_variable(graph)
+        self._prior = piece.potentials[positions(graph.state_start, piece.shared)]
+        self._sweeps = np.zeros(1, int)
+
+    def __sizeof__(self) -> int:
+        """Dask weighs this before it moves a part to another worker."""
+        return sum(getattr(array, "nbytes", 0) for array in (*self._piece.graph, *self._messages))
+
+    def copy(self) -> Self:
+        """One that can be visited while this stays as it is."""
+        twin, changing = copy(self), ("values", "beliefs", "drift", "assignment")
+        twin._messages = self._messages._replace(**{name: getattr(self._messages, name).copy() for name in changing})
+        twin._piece, twin._sweeps = self._piece._replace(potentials=self._piece.potentials.copy()), self._sweeps.copy()
+        return twin
+
+    def visit(self, heard: Array | None) -> Report:
+        """Take in what the other parts say for each slot, or nothing the first time, and sweep."""
+        piece, messages = self._piece, self._messages
+        try:
+            changed = np.arange(len(piece.numbers), dtype=INDEX) if heard is None else self._hear(heard)
+            raise_if_empty(piece.graph, changed, piece.potentials)
+            raise_if_impossible(refresh(piece.graph, messages, piece.potentials, changed, heard is None))
+            self._sweep()
+        except GraphError as error:
+            error.variable = int(piece.numbers[error.variable])
+            raise
+        said = np.zeros(len(piece.slots))
+        _sum_logs(piece.graph, messages, piece.shared, said)
+        return Report(piece.slots, said, self._sweeps[0] < self._most_sweeps and len(self._moving()) > 0)
+
+    def outcome(self) -> Outcome:
+        graph, own = self._piece.graph, self._piece.own
+        probabilities = np.empty(graph.state_start[own])
+        write_marginals(graph, self._messages, np.arange(own, dtype=INDEX), probabilities)
+        return Outcome(probabilities, self._piece.numbers[self._moving()])
+
+    def messages(self) -> tuple[Array, Array]:
+        """Their values, and for each link whether those are logarithms."""
+        return self._messages.values, self._messages.in_logs[self._piece.graph.scope]
+
+    def _hear(self, heard: Array) -> Array:
+        graph, potentials, shared = self._piece.graph, self._piece.potentials, self._piece.shared
+        states, new = positions(graph.state_start, shared), self._prior + heard
+        shifts = np.abs(difference(new, potentials[states]))
+        self._messages.drift[shared] += np.maximum.reduceat(shifts, starts(lengths(graph.state_start, shared))[:-1])
+        potentials[states] = new
+        return shared
+
+    def _sweep(self) -> None:
+        graph, messages, count = self._piece.graph, self._messages, len(self._piece.numbers)
+        allowed = FEWEST_PER_VISIT if len(self._piece.shared) > MUCH_SHARED * count else SWEEPS_PER_VISIT
+        for number in range(self._sweeps[0], min(self._sweeps[0] + allowed, self._most_sweeps)):
+            is_due, due_factors = take_due(graph, messages, count)
+            if not is_due.any():
+                break
+            order = self._order[::-1] if number % 2 else self._order
+            sweep_due(graph, messages, ripple.damping_after(number, self._damping), due_factors, order)
+            self._sweeps += 1
+
+    def _moving(self) -> Array:
+        return np.flatnonzero(self._messages.drift > self._messages.tolerance)
+
+
+def difference(new: Array, old: Array) -> Array:
+    """Of log-weights. A state that stays ruled out has not moved."""
+    shifts: Array = np.subtract(new, old, out=np.zeros(len(new)), where=new != old)
+    return shifts
+
+
+def _by_first_variable(graph: FlatGraph) -> Array:
+    firsts = np.empty(len(graph.spread), INDEX)
+    _find_firsts(graph, firsts)
+    return invert(np.arange(len(firsts) + 1, dtype=INDEX), firsts, len(graph.state_start) - 1)[1]
+
+
+@lean_kernel
+def _find_firsts(graph: FlatGraph, firsts: Array) -> None:
+    for factor in range(len(firsts)):
+        firsts[factor] = graph.scope[graph.scope_start[factor]]
+        for link in range(graph.scope_start[factor], graph.scope_start[factor + 1]):
+            firsts[factor] = min(firsts[factor], graph.scope[link])
+
+
+@lean_kernel
+def _sum_logs(graph: FlatGraph, messages: Messages, variables: Array, sums: Array) -> None:
+    at = 0
+    for variable in variables:
+        for factor in factors_of(graph, variable):
+            for state, value in enumerate(message_to(graph, messages, factor, variable)):
+                sums[at + state] += value if messages.in_logs[variable] else np.log(value)
+        at += state_count(graph, variable)

@@ -1,0 +1,72 @@
+import os
+import signal
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+from corrigo import CorrigoError, FactorGraph
+from corrigo.graph import ImpossibleError
+from corrigo.graph.parts import cluster as cluster_module
+from corrigo.graph.parts import rounds
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path_factory.mktemp("dask"))}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def with_hub(graph):
+    """Its factors are so many that it keeps logarithms in the whole graph, and so weak that it does in no part."""
+    hub = graph.add_variable("hub")
+    graph.add_agreements([[hub, leaf] for leaf in range(hub)], 1.05)
+    graph.add_factors([[hub, leaf] for leaf in range(hub)], [[1, 1.5], [1, 1.5]])
+    graph.add_factor([0, hub - 1], [[1, 0], [1, 1]])
+    graph.observe(7, 1)
+    return graph
+
+
+def test_a_cluster_gives_the_local_beliefs_and_they_take_feedback(grid, cluster):
+    graph = with_hub(grid(24))
+    local, spread = graph.infer("bp"), graph.infer(cluster=cluster.scheduler_address)
+    for feedback in ({}, {0: 0, 300: 1}, {"hub": 0}, {0: None, "hub": None}):
+        local.update(feedback), spread.update(feedback)
+        assert spread.converged
+        assert spread.marginals.values == pytest.approx(local.marginals.values, abs=1e-3)
+
+
+def test_a_worker_that_is_killed_changes_nothing(grid, cluster, monkeypatch):
+    graph, visits = grid(24), []
+    undisturbed = graph.infer(cluster=cluster.scheduler_address)
+
+    def exchange(pieces, visit, *others):
+        def visit_and_kill(wave):
+            visits.append(len(wave))
+            if len(visits) == 3:
+                os.kill(next(iter(cluster.workers.values())).pid, signal.SIGKILL)
+            return visit(wave)
+
+        rounds.exchange(pieces, visit_and_kill, *others)
+
+    monkeypatch.setattr(cluster_module, "exchange", exchange)
+    disturbed = graph.infer(cluster=cluster.scheduler_address)
+    assert len(visits) >= 3
+    assert np.array_equal(disturbed.marginals.values, undisturbed.marginals.values)
+
+
+def test_a_fault_on_a_worker_names_its_variable(cluster):
+    graph = FactorGraph()
+    graph.add_variables(["a", "b", "c"])
+    graph.add_factor(["a", "b"], [[0, 1], [0, 1]])
+    graph.add_factor(["b", "c"], [[1, 1], [0, 0]])
+    with pytest.raises(ImpossibleError, match=r"variable '[abc]'"):
+        graph.infer(cluster=cluster.scheduler_address)
+
+
+def test_what_a_cluster_cannot_do_is_refused(grid, cluster):
+    with pytest.raises(CorrigoError, match="runs the method bp"):
+        grid(3).infer("exact", cluster=cluster.scheduler_address)
+    with pytest.raises(CorrigoError, match="Cannot reach a Dask scheduler"):
+        grid(3).infer(cluster="nonsense://127.0.0.1")
