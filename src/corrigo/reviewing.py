@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from corrigo import progress
 from corrigo.errors import CorrigoError
-from corrigo.model import Outlook, Question, Subject
+from corrigo.model import Agenda, Outlook, Question, Subject
 from corrigo.replica import KindModel, Replica, check_user
 from corrigo.review import SAMPLINGS
 from corrigo.review.advice import HORIZON, Advice, advise
@@ -36,6 +36,8 @@ class _Offer(NamedTuple):
 
 
 class Reviewing(Replica[KindModel]):
+    _audit_type: ClassVar[type[Audit]] = Audit
+
     def ask(
         self,
         count: int = 10,
@@ -45,10 +47,12 @@ class Reviewing(Replica[KindModel]):
         audit: bool | str = False,
         seed: int = 0,
         avoid: Collection[Subject] = (),
+        about: str | None = None,
     ) -> list[Question]:
         """Up to `count` questions that this user has not answered or skipped, on no subject to `avoid`.
 
         With `audit`, True or the name of a sampling, they are a random sample that measures the result.
+        `about` asks for another sort of subject, such as the sources of claims.
         """
         check_user(user)
         check_strategy(strategy)
@@ -60,14 +64,14 @@ class Reviewing(Replica[KindModel]):
             if audit:
                 self._begin_audit_if_needed(model, audit, random)
                 return self._audit_questions(model, count, user, avoid)
-            seen, agenda = {*self._log.seen_by(user), *avoid}, model.agenda()
+            seen, agenda = {*self._log.seen_by(user), *avoid}, self._agenda(model, about)
             reasons = select(agenda, count, seen, strategy, model.unit, random)
             worth = agenda.worth(np.array(list(reasons), int))
             offers = [
                 _Offer(agenda.subject(place), agenda.belief(place), float(gain), reason, value)
                 for (place, reason), gain, value in zip(reasons.items(), worth.gains, worth.values, strict=True)
             ]
-            if strategy == "auto":
+            if strategy == "auto" and about is None:
                 offers = self._with_checks(model, offers, count, user, seen)
             outlook = agenda.outlook()
             with self._store.writing():
@@ -80,6 +84,11 @@ class Reviewing(Replica[KindModel]):
             decided = {option: float(option == model.decide(subject)) for option in options}
             belief = next(map(agenda.belief, agenda.places([subject])), decided)
             return self._noted(model, _Offer(subject, belief, 0.0, "Picked by a person.", 0.0), agenda.outlook())
+
+    def _agenda(self, model: KindModel, about: str | None) -> Agenda:
+        if about is not None:
+            raise CorrigoError(f"This project has one sort of question, so it cannot ask about {about!r}.")
+        return model.agenda()
 
     def _with_checks(
         self, model: KindModel, offers: list[_Offer], count: int, user: str | None, seen: set[Subject]
@@ -137,6 +146,7 @@ class Reviewing(Replica[KindModel]):
         strategy: str = "auto",
         audit: bool | str = False,
         seed: int = 0,
+        about: str | None = None,
     ) -> Iterator[Question]:
         """Questions one by one, each to be answered or skipped before the next is taken.
 
@@ -164,12 +174,12 @@ class Reviewing(Replica[KindModel]):
                 return max(budget - sum(each.action == "answer" for each in given), 0)
 
         def ask(count: int) -> list[Question]:
-            return self.ask(count, user=user, strategy=strategy, audit=audit, seed=seed)
+            return self.ask(count, user=user, strategy=strategy, audit=audit, seed=seed, about=about)
 
         def is_open(subject: Subject) -> bool:
             with self._current() as model:
                 is_check = any(opinion.check == subject for opinion in self._panel.hearing(model).opinions)
-                return bool(audit or len(model.agenda().places([subject])) or is_check)
+                return bool(audit or len(self._agenda(model, about).places([subject])) or is_check)
 
         return questions_until(wanted, ask, is_open, BatchSize(batch))
 
@@ -224,7 +234,7 @@ class Reviewing(Replica[KindModel]):
     def _latest_audit(self) -> Audit | None:
         """Within a transaction."""
         saved = self._store.latest_audit()
-        return None if saved is None else Audit(**saved)
+        return None if saved is None else self._audit_type(**saved)
 
     def _begin_audit_if_needed(self, model: KindModel, sampling: bool | str, random: np.random.Generator) -> None:
         """The latest goes on, unless the review has moved on from it or another sampling is asked for."""
@@ -236,7 +246,7 @@ class Reviewing(Replica[KindModel]):
         with progress.stages("Drawing an audit", 1) as begin:
             begin("listing the decisions")
             name = sampling if isinstance(sampling, str) else SAMPLINGS[0]
-            audit = Audit.begin(model, model.frame(), name, self._log.position, random)
+            audit = self._audit_type.begin(model, model.frame(), name, self._log.position, random)
         with self._store.writing():
             self._store.save_audit(vars(audit), is_new=True)
 

@@ -12,6 +12,7 @@ from corrigo.cli.output import printable
 from corrigo.model import Question
 
 DIFFERENCE = "bold underline yellow"
+GUESS = "guess"  # the field of a description that shows what the model holds
 MAX_CHARACTERS = 300  # of a cell, so that one long text does not push the question off the screen
 
 
@@ -22,7 +23,8 @@ def question_view(
     likeliest = max(question.belief, key=question.belief.__getitem__)
     guess = "" if blind else f"best guess: {likeliest}, {question.belief[likeliest]:.0%}. "
     heading = Text.assemble((question.id, "bold"), (printable(f"  {guess}{question.reason}"), "dim"))
-    return Group(heading, side_by_side(about, longest))
+    shown = [{label: text for label, text in thing.items() if not (blind and label == GUESS)} for thing in about]
+    return Group(heading, side_by_side(shown, longest))
 
 
 def side_by_side(about: Sequence[Mapping[str, str]], longest: int = MAX_CHARACTERS) -> Table:

@@ -13,6 +13,8 @@ from corrigo.cli import options
 from corrigo.cli.output import say, say_json, say_recorded
 from corrigo.errors import CorrigoError
 
+about = click.option("--about", metavar="WHAT", help="For claims: sources or posts.")
+
 
 def _batch(context: click.Context, parameter: click.Parameter, text: str) -> int | str:
     return int(text) if text.isdecimal() else text
@@ -26,6 +28,7 @@ def _batch(context: click.Context, parameter: click.Parameter, text: str) -> int
 @options.strategy
 @options.audit
 @options.sampling
+@about
 @options.user
 def review(path: Path, audit: bool, sampling: str | None, user: str | None, **goal: Any) -> None:
     """Answer questions in the terminal, one key each.
@@ -52,10 +55,11 @@ def review(path: Path, audit: bool, sampling: str | None, user: str | None, **go
 @options.strategy
 @options.audit
 @options.sampling
+@about
 @options.user
 @options.as_json
 def ask(
-    path: Path, count: int, strategy: str, audit: bool, sampling: str | None, user: str | None, as_json: bool
+    path: Path, count: int, audit: bool, sampling: str | None, user: str | None, as_json: bool, **choices: Any
 ) -> None:
     """List the questions most worth answering.
 
@@ -63,7 +67,7 @@ def ask(
       corrigo ask people.corrigo -n 10 --json
     """
     with corrigo.open(path) as project:
-        questions = project.ask(count, user=user, strategy=strategy, audit=sampling or audit)
+        questions = project.ask(count, user=user, audit=sampling or audit, **choices)
         descriptions = [project.describe(question.subject) for question in questions]
     if as_json:
         say_json([asdict(question) | {"about": about} for question, about in zip(questions, descriptions, strict=True)])
