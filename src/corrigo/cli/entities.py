@@ -2,14 +2,18 @@
 
 import shlex
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 import click
 
 import corrigo
 from corrigo.cli import options
+from corrigo.cli.edits import entity_project
 from corrigo.cli.output import say, say_fields, say_figures, say_json
 from corrigo.errors import CorrigoError
+
+if TYPE_CHECKING:
+    from corrigo.kinds.entities import EntityProject
 
 
 @click.command()
@@ -25,6 +29,11 @@ from corrigo.errors import CorrigoError
     multiple=True,
     help="Override a column's role: name, list, date, number, code, text, row_number, source or ignore. Repeatable.",
 )
+@click.option(
+    "--same-if-equal", metavar="COLUMN", multiple=True, help="An equal value here forces a match. Repeatable."
+)
+@click.option("--apart-if-different", metavar="COLUMN", multiple=True, help="Two values here forbid one. Repeatable.")
+@click.option("--precision-first", is_flag=True, help="Leave doubtful records apart.")
 @click.option("--model", type=click.Choice(["learned", "paper"]), help="The entity model.  [default: learned]")
 @click.option("--seed", type=int, help="The seed of all random choices.  [default: 0]")
 @click.option("--settings", type=options.FILE, metavar="FILE", help="Read settings from TOML. Options override them.")
@@ -37,6 +46,9 @@ def resolve(
     overwrite: bool,
     id_column: str | None,
     roles: tuple[str, ...],
+    same_if_equal: tuple[str, ...],
+    apart_if_different: tuple[str, ...],
+    precision_first: bool,
     model: Literal["learned", "paper"] | None,
     seed: int | None,
     settings: Path | None,
@@ -70,6 +82,9 @@ def resolve(
         id=id_column,
         model=model,
         seed=seed,
+        same_if_equal=same_if_equal or None,
+        apart_if_different=apart_if_different or None,
+        precision_first=precision_first or None,
     )
     with resolved:
         if out:
@@ -99,4 +114,73 @@ def _split_role(assignment: str) -> tuple[str, str]:
     return column, role
 
 
-COMMANDS = [resolve]
+@click.command()
+@options.project
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
+@options.as_json
+def add(path: Path, files: tuple[Path, ...], as_json: bool) -> None:
+    """Take in more evidence, of the form that the project was made from.
+
+    In a table of records, a row with a known id is that record again.
+
+    \b
+      corrigo add people.corrigo more.csv
+    """
+    with corrigo.open(path) as project:
+        _say_counts(project.add(*files), as_json)
+
+
+@click.command()
+@options.project
+@click.argument("records", metavar="ID...", nargs=-1, required=True)
+@options.as_json
+def remove(path: Path, records: tuple[str, ...], as_json: bool) -> None:
+    """Take records out of a project. What was said about them still counts.
+
+    \b
+      corrigo remove people.corrigo r3 r4
+    """
+    with entity_project(path) as project:
+        _say_counts(cast("EntityProject", project).remove(records), as_json)
+
+
+@click.command()
+@options.project
+@click.argument("file", required=False, type=options.FILE)
+@click.option("--text", "texts", metavar="TEXT", multiple=True, help="Look up these words instead. Repeatable.")
+@click.option("--limit", type=int, default=3, show_default=True, help="The most entities for each row.")
+@click.option("--out", type=options.FILE, metavar="FILE", help="Write the matches: .csv .tsv .xlsx .parquet .jsonl")
+@options.as_json
+def match(path: Path, file: Path | None, texts: tuple[str, ...], limit: int, out: Path | None, as_json: bool) -> None:
+    """Look rows up against the entities, and change nothing.
+
+    \b
+      corrigo match people.corrigo leads.csv --out matches.csv
+      corrigo match people.corrigo --text "Ann Lee, Leeds"
+    """
+    from corrigo.formats.writing import check_table_destination, write_table
+    from corrigo.project import check_output
+
+    if bool(file) == bool(texts):
+        raise CorrigoError("Give either a file of rows or --text.")
+    with entity_project(path) as project:
+        if out:
+            check_output(out, [*project.inputs, *filter(None, [file])], project.path)
+            check_table_destination(out)
+        matches = cast("EntityProject", project).match(file or texts, limit=limit)
+    if out:
+        write_table(matches, out)
+        likely = matches.filter(matches["chance"] > 0.5).height
+        _say_counts({"rows": matches["row"].n_unique(), "matched": likely}, as_json)
+    elif as_json:
+        say_json(matches.to_dicts())
+    else:
+        for row, entity, chance, record, *_ in matches.iter_rows():
+            say(f"Row {row}: {entity}, chance {chance:.1%}, nearest to {record}" if entity else f"Row {row}: no match")
+
+
+def _say_counts(counts: dict[str, int], as_json: bool) -> None:
+    (say_json if as_json else say_figures)(counts)
+
+
+COMMANDS = [resolve, add, remove, match]

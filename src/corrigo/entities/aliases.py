@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from corrigo.entities.compare import EXACT, MISSING, Comparisons
-from corrigo.entities.groups import Groups, Pairs, among
+from corrigo.entities.groups import Groups, Pairs, among, distinct
 from corrigo.entities.settings import Role
 from corrigo.entities.table import BLANK, Table
 from corrigo.kernels import Array
@@ -30,7 +30,7 @@ class Aliases:
         """One pair of records speaks for each entity. Names are left out, or relatives would become aliases."""
         pairs = groups.pairs_within(groups.draw(np.flatnonzero(groups.sizes > 1), random), random)
         keys = {}
-        for column in np.flatnonzero(table.having(Role.TEXT, Role.CODE) & ~table.derived).tolist():
+        for column in _columns(table):
             values = pairs.through(table.cells[:, column])
             values = values.take(np.minimum(*values) != BLANK)
             holders = np.bincount(np.concatenate(values))
@@ -42,6 +42,16 @@ class Aliases:
                 keys[column] = seen[counts >= enough]
         return cls(table.cells, keys)
 
+    def frozen(self, table: Table) -> Array:
+        """The sorted keys of the pairs of value keys, which are the same in any table."""
+        pairs = Pairs.of_keys(np.concatenate([np.empty(0, np.int64), *self.keys.values()]))
+        values = distinct(np.concatenate(pairs))
+        return np.sort(Pairs(*(table.value_keys(values)[values.searchsorted(side)] for side in pairs)).keys())
+
+    @classmethod
+    def thawed(cls, table: Table, frozen: Array) -> Self:
+        return cls(table.cell_keys(), dict.fromkeys(_columns(table), frozen)) if len(frozen) else cls(table.cells, {})
+
     def __call__(self, compared: Comparisons) -> Comparisons:
         """With aliases counted as all but equal."""
         columns = compared.columns.copy() if self.keys else compared.columns
@@ -50,3 +60,7 @@ class Aliases:
             values = compared.pairs.take(differing).through(self.cells[:, column])
             columns[differing[among(values.keys(), keys)], column] = EXACT - 1
         return compared._replace(columns=columns)
+
+
+def _columns(table: Table) -> list[int]:
+    return list(map(int, np.flatnonzero(table.having(Role.TEXT, Role.CODE) & ~table.derived)))

@@ -9,6 +9,8 @@ from corrigo.entities.table import BLANK, Table
 from corrigo.entities.tokens import GRAMS, WORDS, Values
 from corrigo.kernels import Array, lean_kernel
 
+MOST_TRIGRAMS, FEW_WORDS = 3_000_000, 6
+
 
 class Bags(NamedTuple):
     starts: Array
@@ -24,13 +26,29 @@ class Rarity(NamedTuple):
 
     @staticmethod
     def of(table: Table, groups: Groups) -> "Rarity":
-        values = table.values
-        holders = np.zeros((len(values.spellings), 2), np.int32)
-        _count_holders(values, table.cells, groups.members, groups.labels, holders)
-        squares = (np.log((len(groups) + 1) / np.maximum(holders[:, 0], 1)) ** 2).astype(np.float32)
+        return Rarity.of_holders(table.values, token_holders(table, groups), len(groups))
+
+    @staticmethod
+    def of_holders(values: Values, holders: Array, groups: int) -> "Rarity":
+        squares = (np.log((groups + 1) / np.maximum(holders, 1)) ** 2).astype(np.float32)
         norms = np.zeros((len(values.spans) - 1, 2), np.float32)
         _sum_squares(values, squares, norms)
         return Rarity(squares, norms)
+
+
+def token_holders(table: Table, groups: Groups) -> Array:
+    """How many of the groups hold each token."""
+    holders = np.zeros((len(table.values.spellings), 2), np.int32)
+    _count_holders(table.values, table.cells, groups.members, groups.labels, holders)
+    return holders[:, 0]
+
+
+def with_trigrams(table: Table) -> bool:
+    """Trigrams find misspelt words. A large table with many words in a row does without: another will be right."""
+    spans = table.values.spans
+    uses = np.bincount(table.cells.ravel() + 1, minlength=len(spans))[1:]
+    words, grams = (spans[:-1, GRAMS] - spans[:-1, WORDS]) @ uses, (spans[1:, WORDS] - spans[:-1, GRAMS]) @ uses
+    return bool(grams <= MOST_TRIGRAMS or words < FEW_WORDS * len(table))
 
 
 def summed_bags(table: Table, groups: Groups, rarity: Rarity, scales: Array, grams: bool) -> Bags:

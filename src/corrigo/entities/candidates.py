@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from corrigo.entities.bags import Bags, Rarity, cell_norms, summed_bags
+from corrigo.entities.bags import Bags, Rarity, cell_norms, summed_bags, with_trigrams
 from corrigo.entities.groups import PAIRS_PER_RECORD, Groups, Pairs
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.search import nearest
 from corrigo.entities.settings import Role
 from corrigo.entities.table import Table
-from corrigo.entities.tokens import GRAMS, WORDS
 from corrigo.kernels import Array
 
 # Of a record's bag, and of a group's. An entity's other values vary, so between groups the name must lead.
@@ -17,9 +16,6 @@ ROUGH, ROUGH_GROUPS = Linkage(0.5, 0.4, 6.0), Linkage(0.33, 0.33, np.inf)
 ROUGH_LEVELS = 3
 GROUP_NEIGHBOURS = 6
 PAIR_BUDGET, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 400_000, 8, 16
-# Trigrams find misspelt words. A large table with many words in a row does without: another word will be right.
-MOST_TRIGRAMS = 3_000_000
-FEW_WORDS = 6
 
 
 def neighbours(
@@ -67,9 +63,7 @@ def pairs_within(groups: Groups, random: np.random.Generator) -> Pairs:
 
 
 def _mean_bags(table: Table, groups: Groups, rarity: Rarity, name_share: float) -> Bags:
-    spans, uses = table.values.spans, np.bincount(table.cells.ravel() + 1)[1:]
-    words, grams = (spans[:-1, GRAMS] - spans[:-1, WORDS]) @ uses, (spans[1:, WORDS] - spans[:-1, GRAMS]) @ uses
-    with_grams = bool(grams <= MOST_TRIGRAMS or words < FEW_WORDS * len(table))
+    with_grams = with_trigrams(table)
     names = table.having(Role.NAME)
     parts = np.stack([names, ~names]).astype(np.float32)
     squares = cell_norms(table, rarity, with_grams) @ parts.T

@@ -24,6 +24,7 @@ LONGEST_SPELLING = 40
 MISPLACED = 0.7
 # However alike they are spelt, different model numbers are no more similar than this.
 OTHER_MODEL = 0.19
+QUANTILES = (np.arange(1000) + 0.5) / 1000
 
 
 class Comparisons(NamedTuple):
@@ -51,25 +52,48 @@ def similarity(codes: Array) -> Array:
 class _Layout(NamedTuple):
     cells: Array
     methods: Array  # for each column
-    value_counts: Array
+    ranks: Array  # of each value that is a number, as a share of the distinct ones in its column
     nicknames: Array
     swappable: tuple[int, int]  # two name columns that people mix up, or the same column twice
 
 
-class Comparer:
-    def __init__(self, table: Table, rarity: Rarity) -> None:
-        methods = {Role.NAME: BY_NAME, Role.LIST: BY_TOKENS, Role.NUMBER: BY_RANK}
+class Habits(NamedTuple):
+    """What a comparison needs to know of the whole table."""
+
+    swappable: Array  # two name columns that people mix up, or the same column twice
+    numbers: Array  # [column of numbers, quantile]: between its distinct values
+
+    @staticmethod
+    def of(table: Table) -> "Habits":
         short_names = [
             place
             for place, column in enumerate(table.columns)
             if column.role is Role.NAME and 2 * column.values.str.contains(" ").sum() < len(column.values)
-        ]
+        ] or [0]
+        numbers = [column.values.cast(float).to_numpy() for column in table.columns if column.role is Role.NUMBER]
+        quantiles = np.array([np.quantile(values if len(values) else 0, QUANTILES) for values in numbers])
+        return Habits(np.array([short_names[0], short_names[-1]]), quantiles)
+
+    def ranks(self, table: Table) -> Array:
+        ranks = np.zeros(len(table.values.spans))
+        numbers = (column for column in table.columns if column.role is Role.NUMBER)
+        for column, quantiles in zip(numbers, self.numbers, strict=True):
+            values = column.values.cast(float).to_numpy()
+            ranks[column.first : column.first + len(values)] = np.interp(values, quantiles, QUANTILES)
+        return ranks
+
+
+class Comparer:
+    def __init__(self, table: Table, rarity: Rarity, habits: Habits | None = None) -> None:
+        """`habits` are those of a whole table, where this one has only some of its rows."""
+        methods = {Role.NAME: BY_NAME, Role.LIST: BY_TOKENS, Role.NUMBER: BY_RANK}
+        self.habits = habits or Habits.of(table)
         layout = _Layout(
             table.cells,
             np.where(table.derived, BY_MODEL_NUMBER, [methods.get(c.role, BY_SPELLING) for c in table.columns]),
-            np.array([len(column.values) for column in table.columns], np.int64),
+            self.habits.ranks(table),
             nickname_keys(table),
-            (short_names[0], short_names[-1]) if short_names else (0, 0),
+            (int(self.habits.swappable[0]), int(self.habits.swappable[1])),
         )
         self._arguments = table.values, rarity, layout
         itself = np.arange(len(table), dtype=np.int32)
@@ -208,7 +232,7 @@ def _compare(
                     + 2 * grams / np.sqrt(norms[ours, 1] * norms[theirs, 1] + 1e-12)
                 ) / 3
                 if method == BY_RANK:
-                    alike = min(np.log10(layout.value_counts[column] / abs(ours - theirs)) / 3, 0.9)
+                    alike = min(-np.log10(abs(layout.ranks[ours] - layout.ranks[theirs]) + 1e-9) / 3, 0.9)
                 elif method != BY_TOKENS:
                     alike = max(alike, _spelling(values, ours, theirs))
                 if method == BY_NAME:

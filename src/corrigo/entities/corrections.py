@@ -10,6 +10,7 @@ from corrigo.entities.groups import Pairs, first_members, numbered, renumbered
 from corrigo.entities.linkage import components
 from corrigo.entities.moves import STEPS_PER_RECORD, Mover, link_weights
 from corrigo.entities.parting import parted
+from corrigo.entities.rules import Rules
 from corrigo.entities.statements import Constraints, Statement
 from corrigo.entities.weighing import Votes, weighed
 from corrigo.kernels import Array
@@ -22,7 +23,7 @@ INERTIA = 0.1
 
 
 def corrected(
-    mover: Mover, records: Array, labels: Array, edges: Edges, statements: Sequence[Statement]
+    mover: Mover, rules: Rules, records: Array, labels: Array, edges: Edges, statements: Sequence[Statement]
 ) -> tuple[Array, Array]:
     """New labels for a region's records and new chances for its edges, all numbered by their place in `records`."""
     constraints, chances = Constraints(statements), edges.chances
@@ -31,7 +32,7 @@ def corrected(
         labels, chances = _bound(mover, records, labels, edges, same, different)
     if opinions := [statement for statement in statements if not statement.binding]:
         labels, chances = weighed(labels, Edges(edges.pairs, chances), opinions, same, different)
-    return labels, chances
+    return rules.enforced(labels, Edges(edges.pairs, chances), same, different), chances
 
 
 def _bound(

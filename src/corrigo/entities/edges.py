@@ -29,8 +29,14 @@ class Edges(NamedTuple):
     pairs: Pairs
     chances: Array
 
-    def take(self, chosen: Array) -> "Edges":
+    def take(self, chosen: Array | slice) -> "Edges":
         return Edges(self.pairs.take(chosen), self.chances[chosen])
+
+    def inside(self, flags: Array) -> Array:
+        """The places of the edges with both ends among the flagged records."""
+        starting = np.flatnonzero(flags[self.pairs.left])
+        places: Array = starting[flags[self.pairs.right[starting]]]
+        return places
 
     def settled(self) -> Array:
         flags: Array = (self.chances == 0) | (self.chances == 1)

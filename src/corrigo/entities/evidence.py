@@ -11,23 +11,32 @@ import polars as pl
 from corrigo.entities import factors, hierarchy
 from corrigo.entities.authors.mentions import Mentions
 from corrigo.entities.authors.people import coauthor_column
+from corrigo.entities.fit import Fit
+from corrigo.entities.groups import inverse
 from corrigo.entities.paper import PaperModel
 from corrigo.entities.records import Records, source_column, stripped
 from corrigo.entities.roles import infer_roles
+from corrigo.entities.rules import Rules
+from corrigo.entities.scores import Scores
 from corrigo.entities.settings import Role, Settings
-from corrigo.entities.table import Table, encode
+from corrigo.entities.table import Table, encode, encode_like
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
 
 
 class Evidence:
-    """The engine numbers records in the order of their content. `rows` gives each one's place in the input."""
+    """The engine numbers records in the order of their content, and then those added later.
+
+    `rows` gives each one's place in the input.
+    """
 
     def __init__(self, records: Records, settings: Settings, rows: Array | None = None) -> None:
         """`settings` holds the role of every column."""
         self.records, self.settings = records, settings
-        self.rows = self.table.rows if rows is None else rows
+        self.rows = self._sorted_table.rows if rows is None else rows
+        self.scores: Scores | None = None  # once worked out
+        self.fit: Fit | None = None  # likewise, where the solution has none
 
     @classmethod
     def with_inferred_roles(cls, records: Records, settings: Settings) -> Self:
@@ -43,7 +52,23 @@ class Evidence:
 
     @cached_property
     def table(self) -> Table:
-        return encode(_as_text(self.records.cells), self.settings.roles, [self._source_names, self.records.ids])
+        table = self._sorted_table
+        if self.in_order is self:
+            return table
+        return replace(table, rows=self.rows, cells=table.cells[inverse(table.rows)[self.rows]])
+
+    @property
+    def in_order(self) -> "Evidence":
+        """With all records in the order of their content, as a fit needs them."""
+        return self if np.array_equal(self.rows, self._sorted_table.rows) else self._sorted
+
+    def cells(self, records: Array) -> pl.DataFrame:
+        """Of these records, as text."""
+        return _as_text(self.records.cells[self.rows[records]])
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.of(self.records.cells, self.settings).take(self.rows)
 
     @cached_property
     def mentions(self) -> Mentions | None:
@@ -63,7 +88,12 @@ class Evidence:
 
     @cached_property
     def sources(self) -> Array:
-        return (self._source_names.rank("dense").to_numpy().astype(np.int32) - 1)[self.rows]
+        numbers = self._source_names.cast(pl.Enum(self.source_names)).to_physical()
+        return numbers.to_numpy().astype(np.int32)[self.rows]
+
+    @cached_property
+    def source_names(self) -> pl.Series:
+        return self._source_names.unique().sort()
 
     @cached_property
     def ids(self) -> pl.Series:
@@ -76,13 +106,27 @@ class Evidence:
         except KeyError as error:
             raise CorrigoError(f"There is no record with the id {error.args[0]!r}.") from None
 
-    def factors(self, records: Array, weights: Array) -> tuple[hierarchy.Bags, hierarchy.Weights]:
-        """What Table 1 reads of these records, and its weights."""
+    def factors(self, records: Array, weights: Array, layout: Array | None) -> tuple[hierarchy.Bags, hierarchy.Weights]:
+        """What Table 1 reads of these records, and its weights, which are for the columns of `layout`."""
         if self.paper is not None:
             return self.paper.factors(records)
         if not weights.any():
             return hierarchy.Bags.empty(len(records)), hierarchy.Weights()
-        return factors.record_bags(self.table, records), factors.as_weights(weights)
+        # Both ways give the same bags. A table that was never read is not read for a few records.
+        if layout is None or ("table" in vars(self) and np.array_equal(self.table.layout, layout)):
+            return factors.record_bags(self.table, records), factors.as_weights(weights)
+        table = encode_like(self.cells(records), self.settings.roles, layout)
+        return factors.record_bags(table, table.rows), factors.as_weights(weights)
+
+    @cached_property
+    def _sorted_table(self) -> Table:
+        return encode(_as_text(self.records.cells), self.settings.roles, [self._source_names, self.records.ids])
+
+    @cached_property
+    def _sorted(self) -> "Evidence":
+        evidence = Evidence(self.records, self.settings, self._sorted_table.rows)
+        evidence._sorted_table = self._sorted_table
+        return evidence
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from corrigo.entities import hierarchy, logistic
 from corrigo.entities.edges import Edges
-from corrigo.entities.groups import Groups, Pairs, joined, numbered, runs
+from corrigo.entities.groups import Groups, Pairs, joined, runs
 from corrigo.entities.settings import Role
 from corrigo.entities.table import BLANK, Table
 from corrigo.entities.tokens import GRAMS, WORDS
@@ -28,8 +28,9 @@ def record_bags(table: Table, records: Array) -> hierarchy.Bags:
     lengths[cells == BLANK] = 0
     tokens = values.tokens[runs(values.spans[cells, WORDS].ravel(), lengths.ravel())]
     fields = np.repeat(np.tile(np.arange(width + 1), len(records)), lengths.ravel())
-    keys, words = numbered(fields << 32 | tokens)
-    word_fields, word_tokens = Pairs.of_keys(keys)
+    # Words are numbered by their keys, so any table that holds these records gives the same bags.
+    _, first, words = np.unique(fields << 32 | values.keys[tokens], return_index=True, return_inverse=True)
+    word_fields, word_tokens = fields[first].astype(np.int32), tokens[first]
     start, end = values.spellings[word_tokens].T
     spelt = (end - start) * (word_fields == width)
     spellings = hierarchy.Spellings(np.append(0, spelt.cumsum()), values.letters[runs(start, spelt)].astype(np.uint32))

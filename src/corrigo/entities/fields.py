@@ -4,13 +4,13 @@ The weight of a comparison is log(m / u): how much more often its level of simil
 between them. An agreement is worth no more than the rarity of the value, and columns that say the same thing share it.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
 from corrigo.entities.compare import EXACT, Compare, Comparisons, similarity
 from corrigo.entities.groups import Groups, Pairs, distinct
+from corrigo.entities.hashes import Counts
 from corrigo.entities.identity import identity_columns, with_few_conflicts
 from corrigo.entities.table import BLANK, Table
 from corrigo.kernels import Array
@@ -29,19 +29,33 @@ UNSEEN_HOLDERS = 0.2
 LEAST_CORRELATION = 0.15
 
 
-@dataclass(frozen=True)
-class FieldWeights:
+class Holdings(NamedTuple):
+    holders: Array  # [record, column]: how many entities have the record's value
+    labels: Array
+
+    @staticmethod
+    def of(table: Table, value_holders: Array, labels: Array) -> "Holdings":
+        return Holdings(np.append(value_holders, 0).astype(np.float32)[table.cells], labels)
+
+    def shared_values(self, table: Table) -> Counts:
+        holders = np.zeros(len(table.values.spans), np.int32)
+        holders[table.cells] = self.holders
+        shared = np.flatnonzero(holders > 1)
+        return Counts.of(table.value_keys(shared), holders[shared])
+
+
+class FieldWeights(NamedTuple):
     matches: Array  # [column, level]: m
     chance: Array  # [column, level]: u / m, for values of no particular rarity
-    holders: Array  # [record, column]: how many entities have the record's value
     unseen: Array  # for each column, as UNSEEN_HOLDERS
     entities: Array  # for each column, how many have a value in it
     overlap: Array  # [column, column]: the correlation of their agreements between strangers
     identity: Array  # for each column, whether it is a name or a date that stays the same within entities
-    labels: Array
 
-    @classmethod
-    def learn(cls, table: Table, compare: Compare, groups: Groups, random: np.random.Generator) -> Self:
+    @staticmethod
+    def learn(
+        compare: Compare, table: Table, groups: Groups, entities: Array, random: np.random.Generator
+    ) -> "FieldWeights":
         within, between = _sample_pairs(groups, random)
         matches, stranger_levels = _level_counts(_levels(compare(within))), _levels(compare(between))
         strangers = _shares(_level_counts(stranger_levels) + STRANGERS_PRIOR)
@@ -54,17 +68,16 @@ class FieldWeights:
         chance = np.maximum.accumulate((strangers / matches)[:, ::-1], axis=1)[:, ::-1]
         chance, matches = (np.insert(values, 0, 1, axis=1).astype(np.float32) for values in (chance, matches))
 
-        holders, entities = _holders(table, groups)
         unseen = np.minimum(UNSEEN_HOLDERS, strangers[:, -1] * entities).astype(np.float32)
         agreements = np.maximum(-np.log(at_levels(chance, stranger_levels)), 0)
-        return cls(matches, chance, holders, unseen, entities, _overlap(agreements), identity, groups.labels)
+        return FieldWeights(matches, chance, unseen, entities, _overlap(agreements), identity)
 
-    def __call__(self, compared: Comparisons) -> Array:
+    def __call__(self, compared: Comparisons, holdings: Holdings) -> Array:
         """[pair, column]: the log-odds that each comparison adds."""
         level, (left, right) = _levels(compared), compared.pairs
         exact = level == LEVELS - 1
-        others = np.maximum(self.holders[left], self.holders[right]) - 1
-        others -= exact & ~compared.pairs.agree(self.labels)[:, None]
+        others = np.maximum(holdings.holders[left], holdings.holders[right]) - 1
+        others -= exact & ~compared.pairs.agree(holdings.labels)[:, None]
         frequency = (np.maximum(others, 0) + self.unseen) / self.entities
         chance = at_levels(self.chance, level)
         chance += frequency * np.maximum(1 - chance, 0)
@@ -104,13 +117,14 @@ def _shares(counts: Array) -> Array:
     return shares
 
 
-def _holders(table: Table, groups: Groups) -> tuple[Array, Array]:
-    holders, entities = np.zeros(table.cells.shape, np.float32), np.ones(len(table.columns), np.float32)
+def value_holders(table: Table, groups: Groups) -> tuple[Array, Array]:
+    """How many of the groups have each value, and how many have any in each column."""
+    holders, entities = np.zeros(len(table.values.spans) - 1, np.float32), np.ones(len(table.columns), np.float32)
     for place, column in enumerate(table.columns):
         values = table.cells[:, place]
         filled = values != BLANK
         held = Pairs.of_keys(distinct(groups.labels[filled].astype(np.int64) << 32 | values[filled] - column.first))
-        holders[filled, place] = np.bincount(held.right)[values[filled] - column.first]
+        holders[column.first : column.first + len(column.values)] = np.bincount(held.right)
         entities[place] += 1 + np.count_nonzero(np.diff(held.left))
     return holders, entities
 

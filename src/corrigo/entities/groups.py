@@ -79,6 +79,19 @@ def first_members(labels: Array) -> Array:
     return first[labels]
 
 
+def flagged(places: Array, count: int) -> Array:
+    flags = np.zeros(count, bool)
+    flags[places] = True
+    return flags
+
+
+def inverse(order: Array) -> Array:
+    """The place of each number in a permutation."""
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return places
+
+
 def numbered(keys: Array) -> tuple[Array, Array]:
     """The sorted distinct keys, and each key's place among them."""
     return np.unique(keys, return_inverse=True)
@@ -92,6 +105,14 @@ def best_of_each(groups: Array, scores: Array) -> Array:
     best = np.empty(len(top), np.int64)
     best[groups[places]] = places
     return best
+
+
+def ranks(keys: Array, scores: Array) -> Array:
+    """Each item's place, from the highest score, among those with its key."""
+    order = np.lexsort((-scores, keys))
+    places = np.empty(len(keys), np.int64)
+    places[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return places
 
 
 def runs(starts: Array, lengths: Array) -> Array:

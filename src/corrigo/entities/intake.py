@@ -5,7 +5,16 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from corrigo.entities.records import Records, find_column, ids_and_cells, source_column, stacked, stripped, unique_ids
+from corrigo.entities.records import (
+    Records,
+    differing,
+    find_column,
+    ids_and_cells,
+    source_column,
+    stacked,
+    stripped,
+    unique_ids,
+)
 from corrigo.entities.settings import Settings
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
@@ -24,7 +33,7 @@ def with_table(records: Records, name: str, table: pl.DataFrame, settings: Setti
     ids = _ids(records, name, given, sources, certain)
     places = records.places(ids)
     known = places.is_not_null()
-    changed = _differ(records.cells[places.filter(known)], cells.filter(known))
+    changed = differing(records.cells[places.filter(known)], cells.filter(known))
     counts = {"added": places.null_count(), "changed": int(changed.sum()), "unchanged": int((~changed).sum())}
     if counts["unchanged"] == table.height:
         return records, counts
@@ -106,10 +115,3 @@ def _ids(records: Records, name: str, given: pl.Series, sources: pl.Series, cert
     holders = records.sources.gather(places)
     own = holders.eq_missing(sources)
     return given.zip_with(own, qualified.zip_with(shared | holders.is_not_null(), apart)).alias("id")
-
-
-def _differ(old: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
-    """For each row, whether any of the new cells reads otherwise. An empty cell is a blank."""
-    before = stacked([old, new.clear()])
-    flags = [as_text(before[column.name]).fill_null("") != as_text(column).fill_null("") for column in new]
-    return pl.DataFrame(flags).select(pl.any_horizontal(pl.all())).to_series()

@@ -22,10 +22,12 @@ CROWDING = 5.0
 KEPT_PROMISE = 0.6
 
 
-def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array]:
-    """The edges under weights refitted to the statements, and for each the wrong pairs that asking it would prevent."""
+def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array, Array]:
+    """The edges under weights refitted to the statements, the wrong pairs that asking each would prevent, and the
+    change in the weights.
+    """
     places, same, trust = _examples(scores, statements)
-    log_odds = scores.log_odds
+    log_odds, change = scores.log_odds, np.zeros(len(scores.spreads), np.float32)
     chances = scores.chances(log_odds)
     precision = np.diag(1 / scores.spreads**2)
     if len(places):
@@ -41,7 +43,7 @@ def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array
         chances = scores.chances(log_odds)
         chances[places] = own
     edges = Edges(scores.pairs, np.clip(chances, LEAST_DOUBT, 1 - LEAST_DOUBT).astype(np.float32))
-    return edges, _lessons(scores, scores.margins(chances), np.linalg.inv(precision))
+    return edges, _lessons(scores, scores.margins(chances), np.linalg.inv(precision)), change
 
 
 def _examples(scores: Scores, statements: Sequence[Statement]) -> tuple[Array, Array, Array]:

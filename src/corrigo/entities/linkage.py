@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.entities.groups import PAIRS_PER_RECORD, Pairs, renumbered
-from corrigo.kernels import Array, find_root, int64, lean_kernel, plain, subroutine
+from corrigo.kernels import Array, find_root, inlined, int64, lean_kernel, plain, subroutine
 
 FORBIDDEN = -np.inf
-END = -1
+END = UNMARKED = -1
 
 _LINK = np.dtype([("other", np.int32), ("total", np.float32), ("count", np.float32)])
 _NODE = np.dtype(
@@ -42,10 +42,12 @@ class Linkage(NamedTuple):
         return cuts
 
 
-def agglomerate(count: int, pairs: Pairs, scores: Array, linkage: Linkage, sizes: Array | None = None) -> Array:
+def agglomerate(
+    count: int, pairs: Pairs, scores: Array, linkage: Linkage, sizes: Array | None = None, marks: Array | None = None
+) -> Array:
     """Label `count` items. An item may stand for `sizes` records, and a score is then the mean over all their pairs.
 
-    A pair scored FORBIDDEN never ends up in one group.
+    A pair scored FORBIDDEN never ends up in one group, and nor do two `marks[item, column]` of one column.
     """
     nodes = np.zeros(count, _NODE)
     nodes["size"] = 1 if sizes is None else sizes
@@ -63,6 +65,7 @@ def agglomerate(count: int, pairs: Pairs, scores: Array, linkage: Linkage, sizes
         nodes,
         links,
         parents,
+        np.empty((count, 0), np.int32) if marks is None else marks.astype(np.int32),
         np.empty(count + 1, np.int32),
     )
     return renumbered(parents)
@@ -73,8 +76,17 @@ def components(count: int, pairs: Pairs) -> Array:
     return agglomerate(count, pairs, np.ones(len(pairs.left)), Linkage(0.0, 0.0))
 
 
+@inlined
+def _compatible(marks: Array, one: int, other: int) -> bool:
+    compatible = True
+    for column in range(marks.shape[1]):
+        ours, theirs = marks[one, column], marks[other, column]
+        compatible &= ours == theirs or min(ours, theirs) == UNMARKED
+    return compatible
+
+
 @subroutine
-def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, parents: Array) -> int:
+def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, parents: Array, marks: Array) -> int:
     """Add up the group's links by neighbour, dropping those that are spent, and return the best that passes the cut.
 
     A group's links lie in the segments of its members, which form a list.
@@ -111,7 +123,7 @@ def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, pa
             needed = min(size * other.size, linkage.pairs_per_record * min(size, other.size))
             cut = linkage.floor + (linkage.cut - linkage.floor) / np.sqrt(size * other.size)
             margin = link.total / max(link.count, needed) / max(cut, 1e-30)
-            if margin > best_margin:
+            if margin > best_margin and _compatible(marks, group, link.other):
                 best, best_margin = link.other, margin
         member = nodes[member].next
     return best
@@ -119,7 +131,15 @@ def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, pa
 
 @lean_kernel
 def _agglomerate(
-    left: Array, right: Array, scores: Array, linkage: Linkage, nodes: Array, links: Array, parents: Array, chain: Array
+    left: Array,
+    right: Array,
+    scores: Array,
+    linkage: Linkage,
+    nodes: Array,
+    links: Array,
+    parents: Array,
+    marks: Array,
+    chain: Array,
 ) -> None:
     """Follow a chain of best neighbours until it turns back on itself, and merge there."""
     for pair in range(len(scores)):
@@ -133,7 +153,7 @@ def _agglomerate(
         depth = 0
         tip = int64(item) if parents[item] == item else END
         while tip != END:
-            best = _best_neighbour(tip, linkage, nodes, links, parents)
+            best = _best_neighbour(tip, linkage, nodes, links, parents, marks)
             if best == END and depth:
                 best = chain[depth]  # Sums round differently at the two ends of a link that is just at the cut.
             if best != END and not nodes[best].depth:
@@ -147,6 +167,8 @@ def _agglomerate(
                     depth -= 1
                 kept, gone = min(tip, best), max(tip, best)
                 parents[gone] = kept
+                for column in range(marks.shape[1]):
+                    marks[kept, column] = max(marks[kept, column], marks[gone, column])
                 nodes[kept].size += nodes[gone].size
                 nodes[nodes[kept].last].next, nodes[kept].last = gone, nodes[gone].last
                 tip = kept

@@ -28,6 +28,7 @@ class Mover:
     evidence: Evidence
     weights: Array  # of Table 1
     clean: Array  # for each source, whether it holds each entity once
+    layout: Array | None = None  # of the columns that the weights are for
 
     def settle(
         self, records: Array, parents: Array, edges: Edges, links: Array, edits: hierarchy.Links, steps: int
@@ -37,7 +38,7 @@ class Mover:
         links = links * (self.evidence.paper is None)
         all_links = hierarchy.Links(*joined(edges.pairs, edited), np.concatenate([links, edits.weights]))
         sources = hierarchy.Sources(self.evidence.sources[records], CLEAN_SOURCE_PENALTY * self.clean)
-        model = hierarchy.Model(*self.evidence.factors(records, self.weights), all_links, sources)
+        model = hierarchy.Model(*self.evidence.factors(records, self.weights, self.layout), all_links, sources)
         # An edit is proposed often, since it is the reason for looking again.
         canopies = hierarchy.Canopies.of_pairs(*joined(edges.pairs.take(edges.chances > PLAUSIBLE), *[edited] * 4))
         seed = self.evidence.settings.seed

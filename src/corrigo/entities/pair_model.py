@@ -1,12 +1,12 @@
 """The log-odds that two records match, rather than being strangers or relatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from corrigo.entities.compare import MISSING, Compare, Comparisons, similarity
-from corrigo.entities.fields import LEVEL_OF_CODE, FieldWeights, at_levels
+from corrigo.entities.fields import LEVEL_OF_CODE, FieldWeights, Holdings, at_levels, value_holders
 from corrigo.entities.groups import Groups
 from corrigo.entities.relatives import RESEMBLANCE, Relatives
 from corrigo.entities.settings import Role
@@ -24,27 +24,34 @@ class PairModel:
     fields: FieldWeights
     relatives: Relatives
     names: Array
+    holdings: Holdings
 
     @classmethod
     def learn(
         cls, table: Table, compare: Compare, compared: Comparisons, groups: Groups, random: np.random.Generator
     ) -> Self:
-        fields, names = FieldWeights.learn(table, compare, groups, random), table.having(Role.NAME)
+        (holders, entities), names = value_holders(table, groups), table.having(Role.NAME)
+        fields = FieldWeights.learn(compare, table, groups, entities, random)
+        holdings = Holdings.of(table, holders, groups.labels)
         differing = (fields.overlap > 0) & fields.identity & (table.derived == table.derived[:, None])
         differing = np.unique(differing[fields.identity], axis=0)
         count = len(compared.rows)
         sample = compared.take(np.sort(random.choice(count, min(count, SAMPLE_PAIRS), replace=False)))
         strangers = len(groups) * (len(table) + 2) / (2 * (len(table) - len(groups) + 1))
         matches = int(sample.pairs.agree(groups.labels).sum())
-        weights, resemblance = _apart(_evidence(fields, names, sample.columns, fields(sample)))
-        return cls(fields, Relatives.learn(differing, names, weights, resemblance, matches, strangers), names)
+        weights, resemblance = _apart(_evidence(fields, names, sample.columns, fields(sample, holdings)))
+        return cls(fields, Relatives.learn(differing, names, weights, resemblance, matches, strangers), names, holdings)
+
+    def against(self, strangers: float) -> Self:
+        """With another number of strangers for each match."""
+        return replace(self, relatives=self.relatives._replace(strangers=strangers))
 
     def evidence(self, compared: Comparisons, least: float) -> tuple[Comparisons, Array]:
         """The pairs whose log-odds against strangers alone are above `least`, and their evidence [pair, 3, column]."""
         kept = np.empty(len(compared.rows), bool)
 
         def of_part(part: slice) -> Array:
-            weights = self.fields(compared.take(part))
+            weights = self.fields(compared.take(part), self.holdings)
             kept[part] = weights @ np.ones(len(self.names), np.float32) > least + np.log(self.relatives.strangers)
             return _evidence(self.fields, self.names, compared.columns[part][kept[part]], weights[kept[part]])
 
@@ -58,7 +65,7 @@ class PairModel:
         """What answers may reweigh."""
         alike = (similarity(compared.columns) - 0.5) * (compared.columns != MISSING)
         overall = np.stack([np.ones_like(log_odds), np.clip(log_odds, -8, 8), compared.rows - 0.5], axis=1)
-        return np.hstack([overall, self.fields(compared), alike], dtype=np.float32)
+        return np.hstack([overall, self.fields(compared, self.holdings), alike], dtype=np.float32)
 
     def spreads(self) -> Array:
         return np.concatenate([[1.0, 0.15, 3.0], np.repeat([0.08, 0.7], len(self.names))])

@@ -1,16 +1,20 @@
 """Scoring records by learned comparisons: propose pairs, learn what agreement is worth, agglomerate, and again."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from corrigo.entities import candidates
 from corrigo.entities.aliases import Aliases
-from corrigo.entities.bags import Rarity
+from corrigo.entities.bags import Rarity, token_holders
 from corrigo.entities.compare import Compare, Comparer, Comparisons
-from corrigo.entities.groups import Groups, among, joined
+from corrigo.entities.fit import Fit, RecordWeights
+from corrigo.entities.groups import Groups, Pairs, among, joined
+from corrigo.entities.hashes import Counts
+from corrigo.entities.index import Index
 from corrigo.entities.linkage import Linkage, agglomerate
-from corrigo.entities.matching import learn_matching
+from corrigo.entities.matching import MatchingWeights, matched
 from corrigo.entities.pair_model import PairModel
 from corrigo.entities.pooling import pooled_log_odds
 from corrigo.entities.scores import Scores
@@ -28,12 +32,17 @@ PROVISIONAL_LINKAGE = Linkage(0.45, 0.25)
 HOPELESS_LOG_ODDS = -12.0
 
 
-def score_records(table: Table, sources: Array, random: np.random.Generator, advance: Callable[[str], None]) -> Scores:
+def score_records(
+    table: Table, sources: Array, suggested: Pairs, random: np.random.Generator, advance: Callable[[str], None]
+) -> Scores:
+    """The `suggested` pairs are compared as well."""
     advance("finding similar records")
     near, groups = candidates.first_guess(table)
-    rarity = Rarity.of(table, groups)
-    compare: Compare = Comparer(table, rarity)
-    compared = compare(joined(near, candidates.pairs_within(groups, random)).distinct())
+    holders, guessed = token_holders(table, groups), len(groups)
+    rarity = Rarity.of_holders(table.values, holders, guessed)
+    comparer = Comparer(table, rarity)
+    compare: Compare = comparer
+    compared = compare(joined(near, suggested, candidates.pairs_within(groups, random)).distinct())
     clean = clean_sources(sources, compared)
 
     advance("learning what agreement is worth")
@@ -41,7 +50,8 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
     for done in range(rounds := 3 if brief else 4):
         last = done == rounds - 1
         model = PairModel.learn(table, compare, compared, groups, random)
-        hopeful, scores = _scores(model, compared, groups if last or not brief else None, sources, clean)
+        sizes = np.bincount(groups.sizes)
+        hopeful, scores, matching = scored(model, compared, sizes if last or not brief else None, sources, clean)
         # The first model is too rough to rule a pair out for good.
         compared = hopeful if done else compared
         if last:
@@ -50,7 +60,7 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
         groups = Groups(agglomerate(len(table), scores.pairs, chances, PROVISIONAL_LINKAGE))
         if not done:
             aliases = Aliases.learn(table, groups, random)
-            compared, compare = aliases(compared), _then(compare, aliases)
+            compared, compare = aliases(compared), with_aliases(compare, aliases)
         near = scores.pairs.take(chances > PROMISING).through(groups.labels)
         if done == 0 and not clean.any():
             near = joined(near, candidates.neighbours(table, groups, rarity, MORE_NEIGHBOURS)[0])
@@ -59,26 +69,40 @@ def score_records(table: Table, sources: Array, random: np.random.Generator, adv
         proposed = groups.pairs_between(near.distinct(), random).distinct()
         fresh = proposed.take(~among(proposed.keys(), tried))
         compared, tried = compared.plus(compare(fresh)), np.sort(np.append(tried, fresh.keys()), kind="stable")
-    return scores
+    values = model.holdings.shared_values(table)
+    weights = RecordWeights(
+        comparer.habits, values, aliases.frozen(table), model.fields, model.relatives, sizes, matching
+    )
+    return replace(
+        scores, fit=Fit(table.layout, Index.of(table), Counts.of(table.values.keys, holders), guessed, weights)
+    )
 
 
-def _scores(
-    model: PairModel, compared: Comparisons, groups: Groups | None, sources: Array, clean: Array
-) -> tuple[Comparisons, Scores]:
-    """The pairs that could be matches, and their scores. Given the last round's entities, evidence is pooled."""
+def scored(
+    model: PairModel,
+    compared: Comparisons,
+    sizes: Array | None,
+    sources: Array,
+    clean: Array,
+    weights: MatchingWeights | None = None,
+) -> tuple[Comparisons, Scores, MatchingWeights | None]:
+    """The pairs that could be matches, their scores, and between clean sources the weights, learned unless given.
+
+    Given how many entities have each size, evidence is pooled.
+    """
     compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
     log_odds, matching = model.log_odds(evidence), None
-    if clean.any():
+    if clean.any() and len(log_odds):
         features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part), evidence[part]))
-        matching, log_odds = learn_matching(compared, sources, clean, log_odds, features)
-    elif groups is not None:
-        log_odds = pooled_log_odds(groups, compared.pairs, log_odds, evidence, model.log_odds)
+        matching, log_odds, weights = matched(compared, sources, clean, log_odds, features, weights)
+    elif sizes is not None:
+        log_odds = pooled_log_odds(len(sources), sizes, compared.pairs, log_odds, evidence, model.log_odds)
 
     def terms(part: Array | slice) -> Array:
         return model.terms(compared.take(part), log_odds[part])
 
-    return compared, Scores(len(sources), compared.pairs, log_odds, terms, model.spreads(), matching)
+    return compared, Scores(len(sources), compared.pairs, log_odds, terms, model.spreads(), matching), weights
 
 
-def _then(compare: Compare, aliases: Aliases) -> Compare:
+def with_aliases(compare: Compare, aliases: Aliases) -> Compare:
     return lambda pairs: aliases(compare(pairs))

@@ -68,7 +68,7 @@ def _mention_bags(mentions: Mentions) -> hierarchy.Bags:
         words = names.drop_nulls().rank("dense").cast(pl.Int64).to_numpy() - 1
         fields.append(Field(part, named, words, np.ones(len(named))))
         spelt += names.drop_nulls().unique().sort().to_list()
-    for kind, holders, words, weights in mentions.fields:
+    for kind, holders, words, weights, _ in mentions.fields:
         if kind == "topics":
             strong = np.abs(weights) > TOPICS_KEPT
             holders, words = holders[strong], numbered((2 * words + (weights > 0))[strong])[1]

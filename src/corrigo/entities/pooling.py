@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from corrigo.entities.groups import Groups, Pairs, numbered
+from corrigo.entities.groups import Pairs, numbered
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.logistic import sigmoid
 from corrigo.entities.pair_model import FILLED
@@ -22,26 +22,35 @@ USUAL_GROWTH, MOST_SIZE_PENALTY = 0.3, 2.0
 
 
 def pooled_log_odds(
-    entities: Groups, pairs: Pairs, own: Array, evidence: Array, score: Callable[[Array], Array]
+    records: int, entity_sizes: Array, pairs: Pairs, own: Array, evidence: Array, score: Callable[[Array], Array]
 ) -> Array:
-    """Each pair's own log-odds, mixed with those of the largest sub-entities that keep its records apart."""
+    """Each pair's own log-odds, mixed with those of the largest sub-entities that keep its records apart.
+
+    `entity_sizes` counts the entities of each size.
+    """
     log_odds = own.copy()
     for cut in LEVELS:
-        labels = agglomerate(len(entities.labels), pairs, sigmoid(log_odds), Linkage(cut, cut, 1.0))
+        labels = agglomerate(records, pairs, sigmoid(log_odds), Linkage(cut, cut, 1.0))
         groups, sizes = pairs.through(labels), np.bincount(labels)
         between = np.flatnonzero((groups.left != groups.right) & (np.maximum(*groups.through(sizes)) > 1))
         keys, contact = numbered(groups.take(between).keys())
-        flat = evidence.reshape(len(evidence), 3 * evidence.shape[2])
-        sums = sparse_product(contact, between, np.ones(len(between)), flat, len(keys)).reshape(-1, *evidence.shape[1:])
-        pooled = POOLED_SHARE * score(sums / np.maximum(sums[:, FILLED, None], 1))
-        pooled += _size_prior(entities, Pairs.of_keys(keys).through(sizes))
-        log_odds[between] = pooled[contact] + (1 - POOLED_SHARE) * own[between]
+        joint = POOLED_SHARE * score(pooled(evidence, between, contact))
+        joint += _size_prior(entity_sizes, Pairs.of_keys(keys).through(sizes))
+        log_odds[between] = joint[contact] + (1 - POOLED_SHARE) * own[between]
     return log_odds
 
 
-def _size_prior(entities: Groups, sizes: Pairs) -> Array:
+def pooled(evidence: Array, pairs: Array, groups: Array) -> Array:
+    """The evidence of these pairs, averaged by group over those that have each column."""
+    flat, count = evidence.reshape(len(evidence), 3 * evidence.shape[2]), groups.max(initial=-1) + 1
+    sums = sparse_product(groups, pairs, np.ones(len(pairs)), flat, count).reshape(count, *evidence.shape[1:])
+    means: Array = sums / np.maximum(sums[:, FILLED, None], 1)
+    return means
+
+
+def _size_prior(entity_sizes: Array, sizes: Pairs) -> Array:
     """A penalty for growing past a size at which nearly all entities stop, such as 2 in a mix of two lists."""
-    reaching = np.cumsum(np.bincount(entities.sizes, minlength=2 * np.maximum(*sizes).max(initial=0) + 1)[::-1])[::-1]
+    reaching = np.cumsum(np.pad(entity_sizes, (0, 2 * np.maximum(*sizes).max(initial=0) + 1))[::-1])[::-1]
     growing = (reaching[sizes.left + sizes.right] + 1) / (reaching[np.maximum(*sizes)] + 1)
     penalties: Array = np.log(growing / USUAL_GROWTH).clip(-MOST_SIZE_PENALTY, 0)
     return penalties

@@ -62,9 +62,14 @@ class Records:
         return ids.replace_strict(self.ids.gather(rows), rows, default=None, return_dtype=pl.UInt32)
 
     def match_roles(self, settings: Settings) -> Settings:
-        """The settings with each role under its column's own spelling."""
+        """The settings with each role and rule under its column's own spelling."""
         columns = self.cells.columns
-        return replace(settings, roles={_column(name, columns): role for name, role in settings.roles.items()})
+        return replace(
+            settings,
+            roles={_column(name, columns): role for name, role in settings.roles.items()},
+            same_if_equal=tuple(_column(name, columns) for name in settings.same_if_equal),
+            apart_if_different=tuple(_column(name, columns) for name in settings.apart_if_different),
+        )
 
 
 def ids_and_cells(name: str, table: pl.DataFrame, settings: Settings) -> tuple[pl.Series, pl.DataFrame]:
@@ -73,6 +78,16 @@ def ids_and_cells(name: str, table: pl.DataFrame, settings: Settings) -> tuple[p
     if not cells.width:
         raise CorrigoError(f"Table {name!r} has only ids, so there is nothing to compare.")
     return _content_ids(table) if column is None else _given_ids(name, table.get_column(column)), cells
+
+
+def differing(old: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
+    """For each row, whether any of the new cells reads otherwise than the old one. An empty cell is a blank."""
+    flags = pl.repeat(False, new.height, eager=True)
+    for column in new:
+        before = old.get_column(column.name, default=pl.repeat(None, new.height, dtype=pl.String, eager=True))
+        if before.dtype != column.dtype or not before.equals(column):
+            flags |= as_text(before).fill_null("") != as_text(column).fill_null("")
+    return flags
 
 
 def stripped(column: pl.Series) -> pl.Series:
@@ -90,14 +105,18 @@ def source_column(columns: list[str], settings: Settings) -> str | None:
 def result_table(records: Records, entity: pl.Series, confidence: pl.Series) -> pl.DataFrame:
     """Id, entity and confidence, then the records' columns, and last their file if there are several."""
     first = [records.ids.alias("id"), entity.alias("entity"), confidence.alias("confidence")]
-    last = [] if records.files is None else [records.files.alias("file")]
+    return around(records.cells, first, [] if records.files is None else [records.files.alias("file")])
+
+
+def around(cells: pl.DataFrame, first: list[pl.Series], last: list[pl.Series]) -> pl.DataFrame:
+    """The user's cells between our own columns. One that is named like those gets a suffix."""
     reserved = {column.name for column in first + last}
-    taken = reserved | set(map(column_key, records.cells.columns))
-    cells = [
+    taken = reserved | set(map(column_key, cells.columns))
+    renamed = [
         column.alias(unused_name(f"{column.name}_input", taken)) if column_key(column.name) in reserved else column
-        for column in records.cells
+        for column in cells
     ]
-    return pl.DataFrame(first + cells + last)
+    return pl.DataFrame(first + renamed + last)
 
 
 def find_column(name: str, columns: Iterable[str]) -> str | None:

@@ -14,7 +14,6 @@ from corrigo.entities.corrections import corrected
 from corrigo.entities.edges import Edges, Incidence
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import Groups, first_members, numbered, renumbered
-from corrigo.entities.moves import Mover
 from corrigo.entities.solution import Solution
 from corrigo.entities.statements import Statement
 from corrigo.kernels import Array
@@ -34,7 +33,7 @@ class Regions:
         self.labels = first_members(solution.labels) if labels is None else labels.copy()
         self.edges = Edges(solution.edges.pairs, (solution.edges.chances if chances is None else chances).copy())
         self.incidence = Incidence(solution.edges.pairs, len(evidence))
-        self._mover = Mover(evidence, solution.weights, solution.clean)
+        self._mover = solution.mover(evidence)
         self._reaches: dict[tuple[int, bool], set[int]] = {}
         self._stated: dict[int, dict[tuple[int, bool], Statement]] = defaultdict(dict)
 
@@ -91,7 +90,7 @@ class Regions:
                 each._replace(left=records.searchsorted(each.left), right=records.searchsorted(each.right))
                 for each in statements
             ]
-            labels, chances = corrected(self._mover, records, labels, edges, local)
+            labels, chances = corrected(self._mover, self.solution.rules.take(records), records, labels, edges, local)
         self.labels[records], self.edges.chances[inside] = records[first_members(labels)], chances
 
     def _reach(self, statement: Statement) -> set[int]:

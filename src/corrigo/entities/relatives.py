@@ -5,8 +5,7 @@ differ in it and share each other column with some probability. EM learns how co
 Namesakes are one more class: they share the name and nothing else.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +24,7 @@ MOST_NAMESAKES = 0.4
 RESEMBLANCE = np.array([0, 0.0, 0.4, 0.4, 0.2, 0.0, 0], np.float32)
 
 
-@dataclass(frozen=True)
-class Relatives:
+class Relatives(NamedTuple):
     differing: Array  # [class, column]: what sets the class apart
     shared: Array  # [class, column]: the chance that the pair shares the column, or resembles in it if it differs
     counts: Array  # of each class's pairs, for each matching pair
@@ -35,7 +33,7 @@ class Relatives:
     @classmethod
     def learn(
         cls, differing: Array, names: Array, weights: Array, resemblance: Array, matches: int, strangers: float
-    ) -> Self:
+    ) -> "Relatives":
         """Fit a sample of candidate pairs, of which `matches` are matches."""
         if names.any() and not names.all():
             differing = np.vstack([differing, np.zeros_like(names)])

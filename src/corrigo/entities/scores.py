@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from corrigo.entities import logistic
-from corrigo.entities.edges import ENTITY_LINKAGE
+from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, Edges
+from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Pairs
 from corrigo.entities.linkage import agglomerate
 from corrigo.entities.matching import Matching
@@ -22,9 +23,13 @@ class Scores:
     terms: Callable[[Array | slice], Array]  # [pair, term] for some of the pairs: what answers may reweigh
     spreads: Array  # for each term, how far its weight is expected to be off
     matching: Matching | None = None
+    fit: Fit | None = None
 
     def chances(self, log_odds: Array) -> Array:
         return logistic.sigmoid(log_odds) if self.matching is None else self.matching.chances(log_odds)
+
+    def edges(self, log_odds: Array) -> Edges:
+        return Edges(self.pairs, np.clip(self.chances(log_odds), LEAST_DOUBT, 1 - LEAST_DOUBT).astype(np.float32))
 
     @cached_property
     def labels(self) -> Array:

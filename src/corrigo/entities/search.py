@@ -15,7 +15,7 @@ from corrigo.kernels import Array, lean_kernel
 VISITS = 100_000_000
 NARROWEST, WIDEST = 16, 400
 
-_POSTING = np.dtype([("bag", np.int32), ("weight", np.float32)])
+POSTING = np.dtype([("bag", np.int32), ("weight", np.float32)])
 
 
 def nearest(bags: Bags, count: int) -> tuple[Pairs, Array]:
@@ -23,19 +23,39 @@ def nearest(bags: Bags, count: int) -> tuple[Pairs, Array]:
     total = len(bags.starts) - 1
     window = int(np.clip(VISITS // max(len(bags.tokens), 1), NARROWEST, WIDEST))
     starts = np.concatenate([[0], np.cumsum(np.bincount(bags.tokens))])
-    postings = np.empty(len(bags.tokens), _POSTING)
+    postings = np.empty(len(bags.tokens), POSTING)
     reach = np.empty((len(bags.tokens), 2), np.int32)
     _invert(bags, starts, starts.copy(), window, postings, reach)
-    found, products = np.full((total, count), -1, np.int32), np.zeros((total, count), np.float32)
-
-    def search(start: int, stop: int) -> None:
-        sums, touched = np.zeros(total, np.float32), np.empty(total + 1, np.int32)
-        _search(bags, postings, reach, start, stop, sums, touched, found, products)
-
-    over_range(total, search, least=200)
+    found, products = best_holders(bags, postings, reach, total, count)
     keep = np.empty(found.shape, bool)
     _drop_repeats(found, keep)
     return Pairs(np.repeat(np.arange(total, dtype=np.int32), keep.sum(axis=1)), found[keep]), products[keep]
+
+
+def nearest_to_first(bags: Bags, rows: int, count: int) -> tuple[Pairs, Array]:
+    """For each of the first `rows` bags, up to `count` of the others, with their dot products. No holder is skipped."""
+    first, total = bags.starts[rows], len(bags.starts) - 1
+    order = first + np.argsort(bags.tokens[first:], kind="stable")
+    postings, held = np.empty(len(order), POSTING), bags.tokens[order]
+    postings["bag"], postings["weight"] = bags.starts.searchsorted(order, "right") - 1, bags.weights[order]
+    wanted = bags.tokens[:first]
+    reach = np.stack([held.searchsorted(wanted), held.searchsorted(wanted, "right")], axis=1).astype(np.int32)
+    ours = Bags(bags.starts[: rows + 1], bags.tokens.astype(np.int32), bags.weights.astype(np.float32))
+    found, products = best_holders(ours, postings, reach, total, count)
+    return Pairs(np.nonzero(found >= 0)[0].astype(np.int32), found[found >= 0]), products[found >= 0]
+
+
+def best_holders(bags: Bags, postings: Array, reach: Array, holders: int, count: int) -> tuple[Array, Array]:
+    """[bag, rank]: the other bags, or -1, and their products. Each entry meets the postings within its `reach`."""
+    total = len(bags.starts) - 1
+    found, products = np.full((total, count), -1, np.int32), np.zeros((total, count), np.float32)
+
+    def search(start: int, stop: int) -> None:
+        sums, touched = np.zeros(holders, np.float32), np.empty(holders + 1, np.int32)
+        _search(bags, postings, reach, start, stop, sums, touched, found, products)
+
+    over_range(total, search, least=200)
+    return found, products
 
 
 @lean_kernel

@@ -13,6 +13,7 @@ from corrigo.formats.cells import column_key
 from corrigo.formats.files import check_writable, read_text, replacing
 
 MODELS = ("learned", "paper")
+RULES = ("same_if_equal", "apart_if_different")
 
 
 class Role(StrEnum):
@@ -33,6 +34,9 @@ class Settings:
     model: Literal["learned", "paper"] = "learned"
     seed: int = 0
     id: str | None = None  # the column that holds the record ids
+    same_if_equal: tuple[str, ...] = ()  # columns in which an equal value forces a match
+    apart_if_different: tuple[str, ...] = ()  # columns in which two values forbid one
+    precision_first: bool = False  # leave doubtful records apart
 
     def __post_init__(self) -> None:
         if self.model not in MODELS:
@@ -43,6 +47,10 @@ class Settings:
             raise CorrigoError(f"The id setting must name a column, not {self.id!r}.")
         if not isinstance(self.roles, Mapping):
             raise CorrigoError(f"The roles setting must map columns to roles, not {self.roles!r}.")
+        if type(self.precision_first) is not bool:
+            raise CorrigoError(f"The precision_first setting must be true or false, not {self.precision_first!r}.")
+        for rule in RULES:
+            object.__setattr__(self, rule, _columns(rule, getattr(self, rule)))
         object.__setattr__(self, "roles", {column: _role(column, name) for column, name in self.roles.items()})
 
     @classmethod
@@ -76,7 +84,11 @@ class Settings:
     def as_dict(self) -> dict[str, Any]:
         """Plain values, from which `Settings(**values)` makes an equal object."""
         roles = {column: role.value for column, role in self.roles.items()}
-        return {"model": self.model, "seed": self.seed, "roles": roles} | ({"id": self.id} if self.id else {})
+        given: dict[str, Any] = {"id": self.id, "precision_first": self.precision_first}
+        given |= {rule: list(getattr(self, rule)) for rule in RULES}
+        return {"model": self.model, "seed": self.seed, "roles": roles} | {
+            name: given[name] for name in given if given[name]
+        }
 
 
 def check_settings_destination(path: Path) -> None:
@@ -91,3 +103,10 @@ def _role(column: str, name: object) -> Role:
         return Role(str(name).strip().lower())
     except ValueError:
         raise CorrigoError(f"Unknown role {name!r} for column {column!r}. The roles are {', '.join(Role)}.") from None
+
+
+def _columns(rule: str, given: object) -> tuple[str, ...]:
+    names = [given] if isinstance(given, str) else given
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise CorrigoError(f"The {rule} setting must name a column or a list of columns, not {given!r}.")
+    return tuple(dict.fromkeys(names))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from corrigo.entities.compare import Comparisons
+from corrigo.entities.groups import ranks
 from corrigo.kernels import Array
 
 # Of the records that have a partner in a source, at most this share may have a second as good as the typical first.
@@ -19,9 +20,9 @@ def clean_sources(sources: Array, compared: Comparisons) -> Array:
     across = compared.take(~compared.pairs.agree(sources))
     ours, theirs = np.concatenate(across.pairs), np.concatenate(across.pairs[::-1])
     alike = np.tile(across.rows, 2)
-    favourite = _ranks(ours.astype(np.int64) * count + sources[theirs], alike) == 0
+    favourite = ranks(ours.astype(np.int64) * count + sources[theirs], alike) == 0
     ours, theirs, alike = ours[favourite], theirs[favourite], alike[favourite]
-    rank = _ranks(theirs.astype(np.int64) * count + sources[ours], alike)
+    rank = ranks(theirs.astype(np.int64) * count + sources[ours], alike)
     clean = np.zeros(count, bool)
     for source in range(count):
         first, second = (alike[(sources[ours] == source) & (rank == place)] for place in (0, 1))
@@ -31,11 +32,3 @@ def clean_sources(sources: Array, compared: Comparisons) -> Array:
                 first >= 0.9 * typical
             )
     return clean
-
-
-def _ranks(keys: Array, scores: Array) -> Array:
-    """Each item's place, from the highest score, among those with its key."""
-    order = np.lexsort((-scores, keys))
-    ranks = np.empty(len(keys), np.int64)
-    ranks[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return ranks

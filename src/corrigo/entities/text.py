@@ -25,15 +25,19 @@ _PLACEHOLDER_UNLESS_NAME = r"^(?:na|nan|nat|nil)$"
 _PLACEHOLDER_DATES = ["00000000", "00010101", "18991230", "19000101", "99991231"]
 
 
-def comparable(cells: pl.Series, role: Role) -> pl.Series:
-    """The items of a list stay apart, joined by semicolons. A date becomes YYYYMMDD where it can be read."""
+def comparable(cells: pl.Series, role: Role, convention: bool | None = None) -> pl.Series:
+    """The items of a list stay apart, joined by semicolons. A date becomes YYYYMMDD where it can be read.
+
+    A few cells may not show their column's `convention`, so it can be given.
+    """
     text = folded(cells)
+    convention = convention_of(cells, role) if convention is None else convention
     if role is Role.NUMBER:
-        return _numbers(text)
+        return _numbers(text, convention)
     if role is Role.DATE:
-        text = _dates(text)
+        text = _dates(text, convention)
     elif role is Role.LIST:
-        text = text.str.replace_all(list_separator(text), ";")
+        text = text.str.replace_all(list_separator(convention), ";")
     text = _words(text, keep=";" if role is Role.LIST else "")
     blank = text.str.contains(_PLACEHOLDER)
     if role is not Role.NAME:
@@ -41,6 +45,19 @@ def comparable(cells: pl.Series, role: Role) -> pl.Series:
     if role is Role.CODE:
         text = text.str.replace_all(r"(\d) (\d)", "${1}${2}")
     return text.set(blank.fill_null(False), None)
+
+
+def convention_of(cells: pl.Series, role: Role) -> bool:
+    """Whether the column has decimal commas, the month before the day, or a separator stronger than commas."""
+    if role is Role.NUMBER:
+        digits = _digits(folded(cells))
+        comma, point = (share(digits.str.contains(rf"{mark}(?:\d{{1,2}}|\d{{4,}})$")) for mark in (",", r"\."))
+        return comma > point
+    if role is Role.DATE:
+        text, month_names = _in_figures(folded(cells))
+        first, second = (_year_last(text)[part].cast(pl.Int32, strict=False) > 12 for part in ("day", "month"))
+        return share(second) > share(first & ~month_names)
+    return role is Role.LIST and share(cells.str.strip_chars().str.contains(LIST_SEPARATOR)) > 0.1
 
 
 def model_numbers(names: pl.Series) -> pl.Series:
@@ -70,31 +87,45 @@ def _words(text: pl.Series, keep: str) -> pl.Series:
     return text.str.strip_chars(" " + keep)
 
 
-def list_separator(text: pl.Series) -> str:
+def list_separator(strong: bool) -> str:
     """Commas divide items only in a column that knows no stronger separator."""
-    return LIST_SEPARATOR if share(text.str.contains(LIST_SEPARATOR)) > 0.1 else r";|,|&|\band\b"
+    return LIST_SEPARATOR if strong else r";|,|&|\band\b"
 
 
-def _numbers(text: pl.Series) -> pl.Series:
+def _digits(text: pl.Series) -> pl.Series:
+    return text.str.replace_all(r"[^\d.,-]", "")
+
+
+def _numbers(text: pl.Series, decimal_comma: bool) -> pl.Series:
     """A mark that three digits follow groups thousands, unless it is a point and the only mark. Zero is a blank."""
-    digits = text.str.replace_all(r"[^\d.,-]", "")
-    if share(digits.str.contains(r",(?:\d{1,2}|\d{4,})$")) > share(digits.str.contains(r"\.(?:\d{1,2}|\d{4,})$")):
+    digits = _digits(text)
+    if decimal_comma:
         digits = digits.str.replace_all(".", "", literal=True).str.replace(",", ".")
     values = digits.str.replace_all(",", "").cast(pl.Float64, strict=False)
     return values.replace(0.0, None).cast(pl.String)
 
 
-def _dates(text: pl.Series) -> pl.Series:
+def _in_figures(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Dates without their times and with months as numbers, and which of them named the month."""
     text = text.str.replace(r"[t ]\d\d?:\d\d.*", "").str.replace(r"(\d)(?:st|nd|rd|th)\b", "${1}")
     text = text.str.replace(r"^([a-z]{3,})\W+(\d\d?)\b", "${2} ${1}")
     month_names = text.str.contains("[a-z]{3}")
     if month_names.any():
         for number, month in enumerate(MONTHS, 1):
             text = text.str.replace(rf"\b{month}[a-z]*", str(number))
+    return text, month_names
+
+
+def _year_last(text: pl.Series) -> pl.DataFrame:
+    return text.str.extract_groups(r"^(?<day>\d\d?)\D+(?<month>\d\d?)\D+(?<year>\d{4})$").struct.unnest()
+
+
+def _dates(text: pl.Series, mostly_month_first: bool) -> pl.Series:
+    text, month_names = _in_figures(text)
     year_first = text.str.extract_groups(r"^(?<year>\d{4})\D+(?<month>\d\d?)\D+(?<day>\d\d?)$").struct.unnest()
-    year_last = text.str.extract_groups(r"^(?<day>\d\d?)\D+(?<month>\d\d?)\D+(?<year>\d{4})$").struct.unnest()
+    year_last = _year_last(text)
     first, second = (year_last[part].cast(pl.Int32, strict=False) > 12 for part in ("day", "month"))
-    month_first = (second | (~first & (share(second) > share(first & ~month_names)))) & ~month_names
+    month_first = (second | (~first & mostly_month_first)) & ~month_names
     dates = pl.select(
         pl.coalesce(
             year_first["year"] + year_first["month"].str.zfill(2) + year_first["day"].str.zfill(2),

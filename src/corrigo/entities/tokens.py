@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from corrigo.entities.hashes import mix, spread
 from corrigo.entities.settings import Role
 from corrigo.kernels import Array, int64, lean_kernel, subroutine
 
@@ -20,10 +21,11 @@ class Values(NamedTuple):
     spans: Array  # [value, 3]: where its letters, its words and its trigrams start
     tokens: Array  # each value's distinct words in order, then its distinct trigrams
     spellings: Array  # [token, 2]: a slice of `letters` that spells the word; empty for a trigram
+    keys: Array  # for each token, a number that it has in every table
 
 
 def tokenize(columns: list[tuple[Role, pl.Series]]) -> Values:
-    text = "".join(values.str.join("\n").item() + "\n" for _, values in columns)
+    text = "".join(values.str.join("\n").item() + "\n" for _, values in columns if len(values))
     letters = np.frombuffer(text.encode("utf-16-le"), np.uint16).copy()
     cuts = {Role.LIST: AS_LIST, Role.NUMBER: AS_ONE_WORD, Role.DATE: AS_ONE_WORD}
     kinds = np.repeat([cuts.get(role, AS_TEXT) for role, _ in columns], [len(values) for _, values in columns])
@@ -34,13 +36,9 @@ def tokenize(columns: list[tuple[Role, pl.Series]]) -> Values:
     tokens = np.empty(most_words + len(letters), np.int32)
     spellings = np.zeros((most_tokens, 2), np.int64)
     slots = np.zeros((1 << int(most_tokens * 1.3 + 1).bit_length(), 2), np.int64)
-    vocabulary = _tokenize(Values(letters, spans, tokens, spellings), kinds.astype(np.int8), slots)
-    return Values(letters, spans, tokens[: spans[-1, WORDS]], spellings[:vocabulary])
-
-
-@subroutine
-def _mix(code: int, letter: int) -> int:
-    return (code ^ letter) * 0x100000001B3 + 0x632BE5AB
+    keys = np.empty(most_tokens, np.int32)
+    vocabulary = _tokenize(Values(letters, spans, tokens, spellings, keys), kinds.astype(np.int8), slots)
+    return Values(letters, spans, tokens[: spans[-1, WORDS]], spellings[:vocabulary], keys[:vocabulary])
 
 
 @subroutine
@@ -59,6 +57,7 @@ def _append(
     if slots[slot, 0] == 0:
         slots[slot, 0], token = code, vocabulary
         values.spellings[token, 0], values.spellings[token, 1] = start, end
+        values.keys[token] = spread(code) >> 32
         vocabulary += 1
     elif slots[slot, 1] >> 32 == value:
         return counts
@@ -85,12 +84,12 @@ def _tokenize(values: Values, kinds: Array, slots: Array) -> int:
             if letter in (VALUE_END, ITEM_END) or (letter == SPACE and kinds[value] == AS_TEXT):
                 counts = _append(values, slots, counts, value, word << 2, word_start, end)
                 if kinds[value] == AS_LIST:
-                    counts = _append(values, slots, counts, value, _mix(last_word, -letters[word_start]) << 2, end, end)
+                    counts = _append(values, slots, counts, value, mix(last_word, -letters[word_start]) << 2, end, end)
                 word, last_word, word_start = 1, 1, end + 1
             elif letter == SPACE:
                 last_word = 1
             else:
-                word, last_word = _mix(word, letter), _mix(last_word, letter)
+                word, last_word = mix(word, letter), mix(last_word, letter)
             end += 1
         spans[value, GRAMS] = counts[0]
         if kinds[value] != AS_ONE_WORD:

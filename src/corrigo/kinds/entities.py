@@ -12,7 +12,9 @@ from corrigo import progress
 from corrigo.entities import growth, intake
 from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
-from corrigo.entities.records import Records
+from corrigo.entities.records import Records, around
+from corrigo.entities.references import References
+from corrigo.entities.rules import PRECISE_LINKAGE
 from corrigo.entities.settings import Settings
 from corrigo.entities.truth import EntityTruth
 from corrigo.errors import CorrigoError
@@ -33,12 +35,18 @@ def resolve(
     id: str | None = None,
     model: Literal["learned", "paper"] | None = None,
     seed: int | None = None,
+    same_if_equal: str | Sequence[str] | None = None,
+    apart_if_different: str | Sequence[str] | None = None,
+    precision_first: bool | None = None,
 ) -> "EntityProject":
     """Group the records of one or more tables into entities.
 
     A table is a path, or a pandas or Polars dataframe. Several may also come as a list, or as a mapping from
-    source names. The result is saved at `project`, or kept in memory. `roles`, `id`, `model` and `seed` take
+    source names. The result is saved at `project`, or kept in memory. The keywords from `roles` on take
     precedence over `settings`.
+
+    An equal value in a column of `same_if_equal` forces a match, two values in a column of `apart_if_different` forbid
+    one, and `precision_first` leaves doubtful records apart.
     """
     named = name_tables(tables)
     if not named:
@@ -47,7 +55,15 @@ def resolve(
     path = check_destination(project, inputs, overwrite)
     if not isinstance(settings, Settings):
         settings = Settings() if settings is None else Settings.read(settings)
-    settings = settings.overridden(roles=roles, id=id, model=model, seed=seed)
+    settings = settings.overridden(
+        roles=roles,
+        id=id,
+        model=model,
+        seed=seed,
+        same_if_equal=same_if_equal,
+        apart_if_different=apart_if_different,
+        precision_first=precision_first,
+    )
     records = Records.from_tables(read_tables(named), settings)
     settings = records.match_roles(settings)
     progress.announce_compilation()
@@ -62,6 +78,10 @@ class EntityProject(EntityTransfer):
         self, evidence: dict[str, Any], settings: dict[str, Any], beliefs: dict[str, Any], live: Sequence[Feedback]
     ) -> EntityModel:
         return EntityModel.restore(evidence, Settings(**settings), beliefs, live)
+
+    def _solve(self, evidence: dict[str, Any], settings: dict[str, Any]) -> EntityModel:
+        solved = EntityModel.resolve(Records.from_parts(evidence), Settings(**settings))
+        return solved.referring(References.from_parts(solved.evidence, evidence), solved.solution, [])
 
     def _truth(self, model: EntityModel, source: Any) -> EntityTruth:
         return EntityTruth(model.evidence, read_truth(source, "id", "entity"))
@@ -103,7 +123,7 @@ class EntityProject(EntityTransfer):
         `table` is a path, a dataframe, or one or a list of rows, each a mapping from columns to values or free text.
         For each `row`, counted from 0, the result has its likeliest entities, the best first: the `entity`, the
         `chance` that the row is that entity, and the id of its most similar `record`. A row that is like none has one
-        line, with no entity.
+        line, with no entity. A table's own columns follow.
         """
         if type(limit) is not int or limit < 1:
             raise CorrigoError(f"The limit must be a whole number from 1, not {limit!r}.")
@@ -120,7 +140,10 @@ class EntityProject(EntityTransfer):
                     "record": model.evidence.ids.gather(found.record),
                 }
             )
-        return pl.select(row=pl.int_range(len(rows))).join(matches, on="row", how="left", maintain_order="left_right")
+            if model.solution.rules.precise:
+                matches = matches.filter(pl.col("chance") >= PRECISE_LINKAGE.cut)
+        lines = pl.select(row=pl.int_range(len(rows))).join(matches, on="row", how="left", maintain_order="left_right")
+        return around(rows[lines["row"]], lines.get_columns(), []) if isinstance(rows, pl.DataFrame) else lines
 
     @property
     def settings(self) -> Settings:
@@ -132,5 +155,8 @@ class EntityProject(EntityTransfer):
 def _revision(
     model: EntityModel, records: Records, live: Sequence[Feedback], counts: Mapping[str, int], files: Sequence[str] = ()
 ) -> Revision[EntityModel]:
-    revised = model.revised(*growth.revised(model.evidence, model.solution, records), live)
+    evidence, solution = growth.revised(model.evidence, model.solution, records)
+    revised = model.revised(evidence, solution, live)
+    if live and evidence.scores is not None:  # all was fitted again, so the feedback must teach the new weights
+        revised = revised.refitted(live)
     return Revision(revised, revised.stored_evidence(), dict(counts), files)

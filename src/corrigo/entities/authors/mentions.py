@@ -7,10 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from corrigo.entities.authors.people import full_names, list_items, name_parts, standardised
-from corrigo.entities.authors.topics import topics
+from corrigo.entities.authors.background import Background, Reading, name_counts
+from corrigo.entities.authors.people import formal_names, full_names, list_items, name_columns, name_parts, standardised
+from corrigo.entities.authors.topics import learn_loadings, topics
+from corrigo.entities.hashes import Counts, keys_of
 from corrigo.entities.settings import Role
-from corrigo.entities.text import comparable
+from corrigo.entities.text import comparable, convention_of
 from corrigo.kernels import Array
 
 STEM_LETTERS = 6
@@ -25,6 +27,35 @@ class Field(NamedTuple):
     mentions: Array
     words: Array
     weights: Array
+    column: int = -1  # its place, if it has one
+
+    def cosine(self, one: int, other: int) -> float:
+        """NaN if either has no words."""
+        ours, theirs = self.mentions == one, self.mentions == other
+        _, here, there = np.intersect1d(self.words[ours], self.words[theirs], return_indices=True)
+        filled = self.weights[ours].any() and self.weights[theirs].any()
+        return float(self.weights[ours][here] @ self.weights[theirs][there]) if filled else np.nan
+
+
+class _Entries(NamedTuple):
+    kind: str
+    mentions: Array
+    words: Array
+    keys: Array
+    column: int
+
+    @staticmethod
+    def of(kind: str, entries: pl.DataFrame, column: int) -> "_Entries":
+        entries = entries.drop_nulls().unique().sort("record", "word")
+        mentions, words = (
+            each.to_numpy().astype(np.int64) for each in (entries["record"], entries["word"].rank("dense"))
+        )
+        return _Entries(kind, mentions, words - 1, keys_of(entries["word"], column), column)
+
+    def weighed(self, holders: Counts, count: int) -> Field:
+        weights = np.log((count + 1) / holders(self.keys))
+        lengths = np.sqrt(np.bincount(self.mentions, weights**2))
+        return Field(self.kind, self.mentions, self.words, weights / lengths[self.mentions], self.column)
 
 
 @dataclass(frozen=True)
@@ -32,23 +63,42 @@ class Mentions:
     names: pl.DataFrame  # of the mentions, in parts
     people: pl.DataFrame  # every distinct name, with those of the co-authors
     fields: list[Field]
+    word_keys: Array  # of each mention's words
+    background: Background
 
     @classmethod
     def of(cls, cells: pl.DataFrame, roles: Mapping[str, Role], coauthors: str, seed: int) -> Self:
-        items = list_items(cells[coauthors])
-        parts = standardised(name_parts(pl.concat([full_names(cells, roles), items["item"]])))
-        names, others = parts[: cells.height], parts[cells.height :].with_columns(items["record"])
-        fields = [_field("coauthors", _coauthor_words(others, names), cells.height)]
-        columns = [name for name in cells.columns if roles[name] in (Role.TEXT, Role.LIST) and name != coauthors]
-        texts = {name: comparable(cells[name], Role.TEXT) for name in columns}
-        title = max(texts, key=lambda name: texts[name].n_unique(), default=None)
-        for name, text in texts.items():
-            stems = text.str.split(" ").list.eval(pl.element().str.head(STEM_LETTERS))
-            fields.append(_field("title" if name == title else "other", _entries(stems), cells.height))
-        for name in cells.columns:
-            if roles[name] is Role.CODE:
-                fields.append(_field("code", _entries(comparable(cells[name], Role.CODE).str.split(";")), cells.height))
-        return cls(names, parts.drop_nulls("last").unique(), [*fields, _topics(fields, cells.height, seed)])
+        texts = _texts(cells, roles, coauthors)
+        title = max(texts, key=lambda place: texts[place].n_unique(), default=-1)
+        separator = convention_of(cells[coauthors], Role.LIST)
+        reading = Reading(np.array(name_columns(cells, roles)), cells.columns.index(coauthors), separator, title)
+        names, people, entries = _read(cells, roles, reading, texts, None)
+        words = Counts.tally(np.concatenate([each.keys for each in entries]))
+        fields = [each.weighed(words, cells.height) for each in entries]
+        loadings = learn_loadings(*_topical(entries, fields), cells.height, seed)
+        background = Background(reading, cells.height, words, max(people.height, 1), name_counts(people), *loadings)
+        return cls._with_topics(names, people, entries, fields, background)
+
+    @classmethod
+    def against(cls, cells: pl.DataFrame, roles: Mapping[str, Role], background: Background) -> Self:
+        """Some mentions, read and weighed as in the table of this background."""
+        texts = _texts(cells, roles, cells.columns[background.reading.coauthors])
+        names, people, entries = _read(cells, roles, background.reading, texts, background.names)
+        fields = [each.weighed(background.words, background.mentions) for each in entries]
+        return cls._with_topics(names, people, entries, fields, background)
+
+    @classmethod
+    def _with_topics(
+        cls,
+        names: pl.DataFrame,
+        people: pl.DataFrame,
+        entries: list[_Entries],
+        fields: list[Field],
+        background: Background,
+    ) -> Self:
+        strongest = topics(*_topical(entries, fields), names.height, background.topic_words, background.loadings)
+        keys = np.concatenate([each.keys for each in entries])
+        return cls(names, people, [*fields, Field("topics", *strongest)], keys, background)
 
     def __len__(self) -> int:
         return self.names.height
@@ -57,6 +107,18 @@ class Mentions:
         """Only mentions with the same first initial and surname can be one person. One with no name is alone."""
         blocks = self.names.select(_BLOCK.rank("dense").cast(pl.Int64).fill_null(pl.len() + 1 + pl.int_range(pl.len())))
         return np.unique(blocks.to_series().to_numpy(), return_inverse=True)[1]
+
+
+def block_keys(names: pl.DataFrame) -> Array:
+    """The same for a block in any table, and 0 for no name."""
+    return keys_of(names.select(_BLOCK).to_series())
+
+
+def possible_blocks(names: pl.DataFrame) -> Array:
+    """The keys of their blocks, and of those that they would join under a formal name."""
+    formal = names.join(formal_names(), left_on="first", right_on="nickname").select(first="formal", last="last")
+    keys = np.append(block_keys(names), block_keys(formal))
+    return keys[keys != 0]
 
 
 def side_by_side(fields: list[Field], scales: list[float]) -> tuple[Array, Array, Array]:
@@ -84,13 +146,37 @@ def _entries(words: pl.Series) -> pl.DataFrame:
     return words.to_frame("word").with_row_index("record").explode("word", empty_as_null=False)
 
 
-def _field(kind: str, entries: pl.DataFrame, count: int) -> Field:
-    entries = entries.drop_nulls().unique().with_columns(pl.col("word").rank("dense") - 1).sort("record", "word")
-    mentions, words = (entries[column].to_numpy().astype(np.int64) for column in ("record", "word"))
-    weights = np.log((count + 1) / np.bincount(words)[words])
-    return Field(kind, mentions, words, weights / np.sqrt(np.bincount(mentions, weights**2))[mentions])
+def _texts(cells: pl.DataFrame, roles: Mapping[str, Role], coauthors: str) -> dict[int, pl.Series]:
+    return {
+        place: comparable(column, Role.TEXT)
+        for place, column in enumerate(cells)
+        if roles[column.name] in (Role.TEXT, Role.LIST) and column.name != coauthors
+    }
 
 
-def _topics(fields: list[Field], count: int, seed: int) -> Field:
-    fields = [field for field in fields if field.kind in TOPIC_SHARES]
-    return Field("topics", *topics(*side_by_side(fields, [TOPIC_SHARES[field.kind] for field in fields]), count, seed))
+def _read(
+    cells: pl.DataFrame, roles: Mapping[str, Role], reading: Reading, texts: dict[int, pl.Series], counts: Counts | None
+) -> tuple[pl.DataFrame, pl.DataFrame, list[_Entries]]:
+    """The mentions' names, every distinct name, and the words of each field."""
+    items = list_items(cells[:, reading.coauthors], reading.strong_separator)
+    parts = standardised(name_parts(pl.concat([full_names(cells, reading.names.tolist()), items["item"]])), counts)
+    names, others = parts[: cells.height], parts[cells.height :].with_columns(items["record"])
+    entries = [_Entries.of("coauthors", _coauthor_words(others, names), reading.coauthors)]
+    for place, text in texts.items():
+        stems = text.str.split(" ").list.eval(pl.element().str.head(STEM_LETTERS))
+        entries.append(_Entries.of("title" if place == reading.title else "other", _entries(stems), place))
+    for place, column in enumerate(cells):
+        if roles[column.name] is Role.CODE:
+            entries.append(_Entries.of("code", _entries(comparable(column, Role.CODE).str.split(";")), place))
+    return names, parts.drop_nulls("last").unique(), entries
+
+
+def _topical(entries: list[_Entries], fields: list[Field]) -> tuple[Array, Array, Array]:
+    """The mentions, keys and weights of the words that bear on the topic."""
+    parts = [
+        (field.mentions, each.keys, field.weights * TOPIC_SHARES[field.kind])
+        for each, field in zip(entries, fields, strict=True)
+        if field.kind in TOPIC_SHARES
+    ]
+    mentions, keys, weights = map(np.concatenate, zip(*parts, strict=True))
+    return mentions, keys, weights

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from corrigo.entities.authors.background import FIRST, INITIAL, LAST, name_keys
 from corrigo.entities.authors.mentions import Mentions
 from corrigo.entities.bags import Rarity
 from corrigo.entities.compare import Comparer, similarity
@@ -21,18 +22,16 @@ ABBREVIATED = 0.6
 
 class Namesakes:
     def __init__(self, mentions: Mentions) -> None:
-        names, people = mentions.names.fill_null(""), mentions.people.fill_null("")
+        names, background = mentions.names.fill_null(""), mentions.background
 
-        def rarity(part: pl.Expr) -> Array:
-            counts = people.select(part).to_series().value_counts()
-            holders = names.select(part.replace_strict(*counts, default=1, return_dtype=pl.Float64)).to_series()
-            rarities: Array = np.log(people.height / (holders.to_numpy() - 0.5))
+        def rarity(part: int) -> Array:
+            rarities: Array = np.log(background.people / (background.names(name_keys(names, part)) - 0.5))
             return rarities
 
-        surname = rarity(pl.col("last")) - np.log(people.height)
+        surname = rarity(LAST) - np.log(background.people)
         self._spelt_out = names["first"].str.len_chars().to_numpy() > 1
-        self._by_initial = surname + rarity(pl.col("first").str.head(1))
-        self._by_first_name = np.where(self._spelt_out, surname + rarity(pl.col("first")), self._by_initial)
+        self._by_initial = surname + rarity(INITIAL)
+        self._by_first_name = np.where(self._spelt_out, surname + rarity(FIRST), self._by_initial)
         self._middle = names["middle"].replace("", None).rank("dense").fill_null(0).to_numpy()
         spellings = names["first"].unique().sort()
         table = encode(spellings.to_frame(), {"first": Role.NAME}, [spellings])

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import polars as pl
 
+from corrigo.entities.authors.background import FIRST, LAST, name_counts, name_keys
+from corrigo.entities.hashes import Counts
 from corrigo.entities.names import are_given_names, nickname_table
 from corrigo.entities.roles import COAUTHORS_HEADER, sampled
 from corrigo.entities.settings import Role
-from corrigo.entities.text import comparable, folded, list_separator, share
+from corrigo.entities.text import comparable, convention_of, folded, list_separator, share
 
 _AFFIXES = r"\b(?:jr|sr|ii|iii|iv|phd|dr|prof|et al)\b\.?|\d+"
 _PARTICLES = r"(?: (?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ter))+ "
@@ -27,24 +30,27 @@ def coauthor_column(cells: pl.DataFrame, roles: Mapping[str, Role]) -> str | Non
         for name in cells.columns
         if roles[name] is Role.TEXT
     )
-    names = name_parts(full_names(cells, roles))
+    names = name_parts(full_names(cells, name_columns(cells, roles)))
     for column in lists:
         if titled or COAUTHORS_HEADER.match(column):
-            others = name_parts(list_items(cells[column])["item"])
+            others = name_parts(list_items(cells[column], convention_of(cells[column], Role.LIST))["item"])
             if _are_people(names, others) and (COAUTHORS_HEADER.match(column) or _are_people(others, names)):
                 return column
     return None
 
 
-def full_names(cells: pl.DataFrame, roles: Mapping[str, Role]) -> pl.Series:
-    """The first name column that holds whole names, or else all of them joined."""
-    columns = [cells[name] for name in cells.columns if roles[name] is Role.NAME]
-    whole = [column for column in columns if share(column.str.contains(r"\w\W+\w\w")) > 0.7]
-    return pl.select(pl.concat_str(whole[:1] or columns, separator=" ", ignore_nulls=True)).to_series()
+def name_columns(cells: pl.DataFrame, roles: Mapping[str, Role]) -> list[int]:
+    """The place of the first name column that holds whole names, or else of all of them."""
+    places = [place for place, name in enumerate(cells.columns) if roles[name] is Role.NAME]
+    return [place for place in places if share(cells[:, place].str.contains(r"\w\W+\w\w")) > 0.7][:1] or places
 
 
-def list_items(cells: pl.Series) -> pl.DataFrame:
-    items = cells.str.replace_all(list_separator(cells), ";").str.split(";").alias("item")
+def full_names(cells: pl.DataFrame, places: list[int]) -> pl.Series:
+    return cells.select(pl.concat_str(pl.nth(places), separator=" ", ignore_nulls=True)).to_series()
+
+
+def list_items(cells: pl.Series, strong_separator: bool) -> pl.DataFrame:
+    items = cells.str.replace_all(list_separator(strong_separator), ";").str.split(";").alias("item")
     return items.to_frame().with_row_index("record").explode("item", empty_as_null=False).drop_nulls()
 
 
@@ -59,31 +65,38 @@ def name_parts(names: pl.Series) -> pl.DataFrame:
     return names.to_frame("name").join(parsed, on="name", how="left", maintain_order="left").drop("name")
 
 
-def standardised(parts: pl.DataFrame) -> pl.DataFrame:
-    """Names in their usual order, and nicknames as the formal name if someone has that with the same surname."""
+def standardised(parts: pl.DataFrame, counts: Counts | None = None) -> pl.DataFrame:
+    """Names in their usual order, and nicknames as the formal name if someone has that with the same surname.
+
+    The `counts` of the parts are those of a whole table, where these are only some of its names.
+    """
     first, last, people = pl.col("first"), pl.col("last"), parts.drop_nulls("first").unique(["first", "last"])
-
-    def uses(word: pl.Expr, place: str) -> pl.Expr:
-        counts = people[place].value_counts()
-        return word.replace_strict(counts[place], counts["count"], default=0, return_dtype=pl.Float64) + 1
-
-    odds = uses(first, "last") * uses(last, "first") / uses(first, "first") / uses(last, "last")
-    swap = (odds > SWAPPING_ODDS) & first.is_not_null() & pl.col("middle").is_null()
+    counts = counts or name_counts(people)
+    swapped = parts.select(first="last", last="first")
+    # A count of one may stand for none.
+    uses = [counts(name_keys(swapped, part)).astype(float) for part in (FIRST, LAST)]
+    odds = pl.Series(
+        np.prod([each + (each > 1) for each in uses], axis=0)
+        / np.prod([counts(name_keys(parts, part)) + 1.0 for part in (FIRST, LAST)], axis=0)
+    )
+    swap = first.is_not_null() & (odds > SWAPPING_ODDS) & pl.col("middle").is_null()
     parts = parts.with_columns(
         first=pl.when(swap).then(last).otherwise(first), last=pl.when(swap).then(first).otherwise(last)
     )
     formal = (
-        nickname_table()
-        .filter(
-            pl.col("formal").str.len_chars() > pl.col("nickname").str.len_chars(),
-            pl.col("formal").str.head(1) != pl.col("nickname").str.head(1),
-        )
+        formal_names()
         .join(people, left_on="formal", right_on="first")
         .group_by(first="nickname", last="last")
         .agg(pl.col("formal").min())
     )
     renamed = parts.join(formal, on=["first", "last"], how="left", maintain_order="left")
     return renamed.with_columns(first=pl.coalesce("formal", "first")).drop("formal")
+
+
+def formal_names() -> pl.DataFrame:
+    """The nicknames that hide the initial of their `formal` name."""
+    formal, nickname = pl.col("formal").str, pl.col("nickname").str
+    return nickname_table().filter(formal.len_chars() > nickname.len_chars(), formal.head(1) != nickname.head(1))
 
 
 def _are_people(names: pl.DataFrame, others: pl.DataFrame) -> bool:

@@ -5,18 +5,21 @@ groups that still keep them apart.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from corrigo.entities.authors.mentions import Mentions, side_by_side
+from corrigo.entities.authors.mentions import Mentions, block_keys, side_by_side
 from corrigo.entities.authors.namesakes import Namesakes
 from corrigo.entities.bags import Bags
 from corrigo.entities.edges import ENTITY_LINKAGE
+from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Groups, Pairs, joined, numbered, runs
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.logistic import logit
 from corrigo.entities.scores import Scores
 from corrigo.entities.search import nearest
+from corrigo.entities.table import Table
 from corrigo.kernels import Array
 
 # Of the cosine in each kind of field.
@@ -37,16 +40,24 @@ STEEPNESS = 2.0
 SPREADS = np.array([0.5, 0.1, 0.2, 0.15, 0.1])
 
 
+def fit_mentions(
+    mentions: Mentions, table: Table, random: np.random.Generator, advance: Callable[[str], None]
+) -> Scores:
+    scores = score_mentions(mentions, random, advance)
+    fit = Fit.of(table, scores.labels, trigrams=False)
+    return replace(scores, fit=fit._replace(background=mentions.background, blocks=block_keys(mentions.names)))
+
+
 def score_mentions(mentions: Mentions, random: np.random.Generator, advance: Callable[[str], None]) -> Scores:
     advance("finding similar mentions")
-    bags, namesakes = _block_bags(mentions), Namesakes(mentions)
+    bags, namesakes = block_bags(mentions), Namesakes(mentions)
     groups = Groups(np.arange(len(mentions), dtype=np.int32))
     scored: list[tuple[Pairs, Array]] = []
     advance("joining sub-entities")
     for floor in (*LEVELS.tolist(), NEVER):
-        near, content = nearest(_mean_bags(bags, groups), NEIGHBOURS)
+        near, content = nearest(mean_bags(bags, groups), NEIGHBOURS)
         factor = namesakes.factors(near.through(namesakes.spokesmen(groups)))
-        alike = content * factor + FINAL.cut * (factor / UNIQUE_NAME) ** 4 - CONFLICT * (factor == 0)
+        alike = similarity(content, factor)
         linkage, sizes = Linkage(max(FINAL.cut, floor), floor, np.inf), near.through(groups.sizes)
         labels = agglomerate(len(groups), near, alike, linkage, groups.sizes)
         merged = near.agree(labels)
@@ -62,6 +73,17 @@ def score_mentions(mentions: Mentions, random: np.random.Generator, advance: Cal
     return Scores(len(mentions), Pairs.of_keys(keys), terms[:, 1].copy(), lambda part: terms[part], SPREADS)
 
 
+def similarity(content: Array, factor: Array) -> Array:
+    alike: Array = content * factor + FINAL.cut * (factor / UNIQUE_NAME) ** 4 - CONFLICT * (factor == 0)
+    return alike
+
+
+def pair_log_odds(content: Array, factor: Array) -> Array:
+    """Of two lone mentions."""
+    alone = np.ones(len(content))
+    return _terms(similarity(content, factor), factor, Pairs(alone, alone))[:, 1]
+
+
 def _terms(alike: Array, factor: Array, sizes: Pairs) -> Array:
     counts = sizes.left * sizes.right
     log_odds = logit(ENTITY_LINKAGE.cut_for(counts)) + STEEPNESS * np.log(
@@ -71,7 +93,7 @@ def _terms(alike: Array, factor: Array, sizes: Pairs) -> Array:
     return np.stack([np.ones_like(log_odds), log_odds, *logs], axis=1, dtype=np.float32)
 
 
-def _block_bags(mentions: Mentions) -> Bags:
+def block_bags(mentions: Mentions) -> Bags:
     """Each block has its own words, so a search never leaves it. One more is held by the whole block."""
     scales = [FIELD_WEIGHTS[field.kind] ** 0.5 for field in mentions.fields]
     holders, words, weights = side_by_side(mentions.fields, scales)
@@ -84,7 +106,7 @@ def _block_bags(mentions: Mentions) -> Bags:
     return Bags(np.searchsorted(holders[shared], np.arange(len(mentions) + 1)), words[shared], weights[shared])
 
 
-def _mean_bags(bags: Bags, groups: Groups) -> Bags:
+def mean_bags(bags: Bags, groups: Groups) -> Bags:
     lengths = np.diff(bags.starts)[groups.members]
     entries = runs(bags.starts[groups.members], lengths)
     owners = np.repeat(groups.labels[groups.members].astype(np.int64), lengths)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from corrigo.entities.groups import among
 from corrigo.entities.products import sparse_product
 from corrigo.kernels import Array
 
@@ -9,16 +10,19 @@ TOPICS, KEPT = 64, 24
 # Fewer mentions than this for each topic would give topics that only repeat the words.
 MENTIONS_PER_TOPIC = 20
 ITERATIONS = 3
+MOST_WORDS = 40_000
 
 
-def topics(mentions: Array, words: Array, weights: Array, count: int, seed: int) -> tuple[Array, Array, Array]:
-    """Each mention's strongest topics, with signed weights of at most unit length."""
-    shared = np.bincount(words)[words] > 1
-    mentions, weights = mentions[shared], weights[shared].astype(np.float32)
-    vocabulary, words = np.unique(words[shared], return_inverse=True)
+def learn_loadings(mentions: Array, keys: Array, weights: Array, count: int, seed: int) -> tuple[Array, Array]:
+    """The sorted keys of the words that several mentions hold, and [word, topic]: what each says of the topics."""
+    vocabulary, uses = np.unique(keys, return_counts=True)
+    shared = np.flatnonzero(uses > 1)
+    shared = np.sort(shared[np.argsort(-uses[shared], kind="stable")[:MOST_WORDS]])
+    vocabulary, kept = vocabulary[shared], among(keys, vocabulary[shared])
+    mentions, words, weights = mentions[kept], vocabulary.searchsorted(keys[kept]), weights[kept]
     rank = min(TOPICS, count // MENTIONS_PER_TOPIC, len(vocabulary) - 1)
     if rank < 1:
-        return mentions[:0], words[:0], weights[:0]
+        return vocabulary[:0], np.empty((0, 0), np.float16)
 
     # Subspace iteration towards the leading singular vectors.
     loadings = np.random.default_rng(seed).standard_normal((len(vocabulary), rank + 1), np.float32)
@@ -28,8 +32,16 @@ def topics(mentions: Array, words: Array, weights: Array, count: int, seed: int)
         strengths, rotation = np.linalg.eigh(loadings.T.astype(float) @ loadings)
         loadings = loadings @ (rotation / np.sqrt(np.maximum(strengths, 1e-9 * strengths[-1]))).astype(np.float32)
     # The strongest direction is what all mentions have in common.
-    vectors = sparse_product(mentions, words, weights, loadings, count)[:, :-1]
+    return vocabulary, loadings[:, :-1].astype(np.float16)
+
+
+def topics(
+    mentions: Array, keys: Array, weights: Array, count: int, vocabulary: Array, loadings: Array
+) -> tuple[Array, Array, Array]:
+    """Each mention's strongest topics, with signed weights of at most unit length."""
+    known = among(keys, vocabulary)
+    vectors = sparse_product(mentions[known], vocabulary.searchsorted(keys[known]), weights[known], loadings, count)
     # With few topics, unrelated mentions share one by chance, so the vectors are shorter.
-    vectors *= rank / TOPICS / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    vectors *= loadings.shape[1] / TOPICS / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
     kept = np.sort(np.argsort(-np.abs(vectors), axis=1)[:, :KEPT], axis=1)
     return np.repeat(np.arange(count), kept.shape[1]), kept.ravel(), np.take_along_axis(vectors, kept, 1).ravel()

@@ -1,0 +1,58 @@
+"""Looking up rows with the learned comparisons, on all that an entity's records say."""
+
+import numpy as np
+import polars as pl
+
+from corrigo.entities.compare import MISSING, similarity
+from corrigo.entities.excerpt import Excerpt
+from corrigo.entities.groups import Pairs, best_of_each, distinct, numbered
+from corrigo.entities.index import Index
+from corrigo.entities.lookup.candidates import Candidates, Known
+from corrigo.entities.pooling import pooled
+from corrigo.entities.table import encode_like
+from corrigo.kernels import Array
+
+NEIGHBOURS = 24
+# An entity is judged on its records among the nearest, and on this many of its own choosing.
+MEMBERS = 4
+USUAL_SIMILARITY = 0.8
+# Fitted to rows held out of public tables. Of a constant, the entity's log-odds, its best record's, and the names.
+CALIBRATION = np.array([0.27, 0.62, 0.38, 1.8])
+
+
+def candidates(known: Known, rows: pl.DataFrame) -> Candidates:
+    found, features = described(known, rows)
+    return Candidates(*found, features @ CALIBRATION)
+
+
+def described(known: Known, rows: pl.DataFrame) -> tuple[Pairs, Array]:
+    """Each row beside the most similar record of each entity near it, and the features of that."""
+    evidence, fit, labels = known
+    assert fit.weights is not None
+    roles, count = evidence.settings.roles, rows.height
+    index = Index.of(encode_like(rows, roles, fit.layout), fit.index.trigrams)
+    near = fit.index.nearest(index, fit.tokens, fit.groups, NEIGHBOURS)
+    place, members = known.members(near.right)
+    few = np.arange(len(place)) - place.searchsorted(place) < MEMBERS
+    keys = distinct(
+        np.append(near.left, near.left[place[few]]).astype(np.int64) << 32 | np.append(near.right, members[few])
+    )
+    row, record = Pairs.of_keys(keys)
+    records = distinct(record)
+
+    excerpt = Excerpt(fit, fit.weights, pl.concat([rows, evidence.cells(records)]), roles)
+    model = excerpt.model().against(fit.groups)
+    compared, facts = model.evidence(excerpt.compare(Pairs(row, count + records.searchsorted(record))), -np.inf)
+    own, (_, candidate) = model.log_odds(facts), numbered(row.astype(np.int64) << 32 | labels[record])
+    best = best_of_each(candidate, own)
+    together = model.log_odds(pooled(facts, np.arange(len(own)), candidate))
+    names = compared.columns[best][:, model.names]
+    alike = ((similarity(names) - USUAL_SIMILARITY) * (names != MISSING)).sum(axis=1) / max(names.shape[1], 1)
+    features = [np.ones(len(best)), _softened(together), _softened(own[best]), alike]
+    return Pairs(row[best], record[best]), np.stack(features, axis=1)
+
+
+def _softened(log_odds: Array) -> Array:
+    """Comparisons that are taken to be independent are surer than they should be."""
+    softened: Array = 4 * np.arcsinh(log_odds / 4)
+    return softened
