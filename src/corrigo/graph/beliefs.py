@@ -1,7 +1,7 @@
 """Beliefs: the marginals of a graph, kept up to date as feedback comes and goes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -13,20 +13,15 @@ from corrigo.graph.assignments import Assignment
 from corrigo.graph.flat import INDEX, best_states, lengths, positions, starts
 from corrigo.graph.frozen import FrozenGraph
 from corrigo.graph.gains import Gains, Task, usual_effort
+from corrigo.graph.inference import FeedbackFactor, Inference
 from corrigo.graph.marginals import Changes, Marginals
 from corrigo.graph.settings import Settings
 from corrigo.graph.solvers import GIBBS, METHOD_NAMES, Solvers
-from corrigo.graph.tables import as_numbers, log_rows
-from corrigo.graph.variables import State, Variable
+from corrigo.graph.variables import Variable
 from corrigo.kernels import Array
 
-# A state clamps the variable, a weight for each state is a soft factor, and None retracts either.
-FeedbackFactor = State | Sequence[float] | Array | None
 
-
-class Beliefs:
-    """Each variable has room for one feedback factor. A call that fails changes nothing. Not for use by two threads."""
-
+class Beliefs(Inference):
     def __init__(
         self,
         graph: FrozenGraph,
@@ -43,7 +38,6 @@ class Beliefs:
         self._solvers = Solvers(graph.flat, settings)
         self._potentials = (graph.prior if saved is None else saved["potentials"]).copy()
         self._probabilities, self._draft = np.empty(len(graph.prior)), np.empty(len(graph.prior))
-        self._suppositions = 0
         if saved is None:
             with self.variables.naming_faults():
                 if cluster is None:
@@ -65,10 +59,6 @@ class Beliefs:
         values = self._probabilities[: start[-1]]
         values.flags.writeable = False
         return Marginals(start, values)
-
-    def marginal(self, variable: Variable) -> dict[State, float]:
-        number = self.variables.number(variable)
-        return dict(zip(self.variables.states(number), self.marginals[number].tolist(), strict=True))
 
     def likeliest(self) -> Array:
         """The number of each variable's likeliest state, taken on its own."""
@@ -92,28 +82,6 @@ class Beliefs:
         solvers = self._solvers.method[self._solvers.components.of[: len(self.variables)]]
         solved = {name: np.flatnonzero((np.array(METHOD_NAMES) == name)[solvers]) for name in METHOD_NAMES}
         return {name: numbers for name, numbers in solved.items() if len(numbers)}
-
-    def update(self, feedback: Mapping[Variable, FeedbackFactor]) -> Changes:
-        """Add, replace or retract the feedback factors of some variables."""
-        if self._suppositions:
-            raise CorrigoError("Beliefs cannot be updated while something is supposed. Suppose this too.")
-        with ExitStack() as undo:
-            changes = self._apply(feedback, undo)
-            undo.pop_all()
-        return changes
-
-    def what_if(self, feedback: Mapping[Variable, FeedbackFactor]) -> Changes:
-        """What `update` would do. The beliefs stay exactly as they are."""
-        with self.supposing(feedback) as changes:
-            return changes
-
-    @contextmanager
-    def supposing(self, feedback: Mapping[Variable, FeedbackFactor]) -> Iterator[Changes]:
-        """An update that is taken back, to the last bit, when the block ends. Blocks may nest."""
-        with ExitStack() as undo:
-            self._suppositions += 1
-            undo.callback(setattr, self, "_suppositions", self._suppositions - 1)
-            yield self._apply(feedback, undo)
 
     def gains(
         self, variables: ArrayLike | None = None, *, effort: float | None = None, counted: int | None = None
@@ -167,24 +135,3 @@ class Beliefs:
         touched = touched[: np.count_nonzero(is_shown)]
         start = starts(lengths(state_start, touched))
         return Changes(touched, Marginals(start, before[: start[-1]]), Marginals(start, after[: start[-1]]), converged)
-
-    def _log_factors(self, feedback: Mapping[Variable, FeedbackFactor]) -> tuple[Array, Array]:
-        factors = {self.variables.number(variable): factor for variable, factor in feedback.items()}
-        if len(factors) < len(feedback):
-            raise CorrigoError("The feedback has one variable twice, by its name and by its number.")
-        logs = [self._log_factor(number, factor) for number, factor in factors.items()]
-        return np.array(list(factors), INDEX), np.concatenate([np.empty(0), *logs])
-
-    def _log_factor(self, number: int, factor: FeedbackFactor) -> Array:
-        count = self.variables.counts.values[number]
-        if factor is None:
-            return np.zeros(count)
-        if isinstance(factor, str | int | np.generic):
-            logs = np.full(count, -np.inf)
-            logs[self.variables.state_number(number, factor)] = 0
-            return logs
-        place = f"The feedback on {self.variables.describe(number)}"
-        weights = as_numbers(factor, place)
-        if weights.shape != (count,):
-            raise CorrigoError(f"{place}: expected a state or {count} weights, found shape {weights.shape}.")
-        return log_rows(weights[None], False, lambda _: place)[0].ravel()

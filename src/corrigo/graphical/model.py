@@ -1,5 +1,6 @@
 """A factor graph's beliefs as a `Model`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,9 @@ import numpy as np
 
 from corrigo.graph import Beliefs, Changes, Marginals
 from corrigo.graph.flat import positions
+from corrigo.graph.inference import Inference
 from corrigo.graphical.naming import Naming
-from corrigo.graphical.review import GraphAgenda, GraphFrame, GraphReview
+from corrigo.graphical.review import GraphAgenda, GraphFrame, GraphReview, InferenceReview
 from corrigo.graphical.testimony import Testimony
 from corrigo.kernels import Array
 from corrigo.model import Agenda, Feedback, Frame, Opinion, Subject
@@ -17,14 +19,14 @@ from corrigo.model import Agenda, Feedback, Frame, Opinion, Subject
 MOST_ROWS = 20  # of an explanation
 
 
-class GraphicalModel:
+class InferenceModel(ABC):
     """A kind adds its `unit`, how it refits, and its `summary`, `result` and `export`."""
 
     sides = 1
 
     def __init__(
         self,
-        inferred: Beliefs,
+        inferred: Inference,
         naming: Naming | None = None,
         live: Sequence[Feedback] = (),
         saved: Mapping[str, Array] | None = None,
@@ -46,13 +48,12 @@ class GraphicalModel:
                 self.unaided = saved["unaided"]
         self.review = self._new_review()
 
-    def _new_review(self) -> GraphReview:
-        return GraphReview(self.inferred)
+    @abstractmethod
+    def _new_review(self) -> InferenceReview: ...
 
-    @cached_property
-    def unaided(self) -> Array:
-        """The probability of each state by the evidence alone. Only projects of format 1 must work it out."""
-        return Beliefs(self.inferred.graph, self.inferred.settings).marginals.values.astype(np.float32)
+    @abstractmethod
+    def neighbourhood(self, variable: int) -> list[int]:
+        """The variable, and those that share a factor with it."""
 
     def agenda(self) -> Agenda:
         return GraphAgenda(self.review, self.naming)
@@ -92,7 +93,8 @@ class GraphicalModel:
         if not statements:
             return Opinion(entry.subject, entry.value, 2, 0.5, None)
         unaided = self._unaided_marginals()
-        chance, variable = min((float(unaided[each][state]), each) for each, state in statements.items())
+        shown = (each for each in statements if each < len(unaided))
+        chance, variable = min((float(unaided[each][statements[each]]), each) for each in shown)
         subject, options = self.naming.subject(variable), self.naming.options(variable)
         return Opinion(subject, options[statements[variable]], len(options), chance, subject)
 
@@ -113,12 +115,6 @@ class GraphicalModel:
             summary += f" By the evidence alone that is {alone[state]:.3g}."
         return summary, rows, [entry.id for entry in self.testimony.about(self.neighbourhood(variable))]
 
-    def neighbourhood(self, variable: int) -> list[int]:
-        """The variable, and those that share a factor with it."""
-        flat = self.inferred.graph.flat
-        factors = flat.factors[positions(flat.factor_start, np.array([variable]))]
-        return [variable, *flat.scope[positions(flat.scope_start, factors)].tolist()]
-
     def conflicts(self) -> list[tuple[int, int]]:
         return self.testimony.conflicts()
 
@@ -128,3 +124,23 @@ class GraphicalModel:
 
     def _unaided_marginals(self) -> Marginals:
         return Marginals(self.inferred.marginals.start, self.unaided)
+
+
+class GraphicalModel(InferenceModel):
+    """Over a graph of any shape."""
+
+    inferred: Beliefs
+    review: GraphReview
+
+    def _new_review(self) -> GraphReview:
+        return GraphReview(self.inferred)
+
+    @cached_property
+    def unaided(self) -> Array:
+        """The probability of each state by the evidence alone. Only projects of format 1 must work it out."""
+        return Beliefs(self.inferred.graph, self.inferred.settings).marginals.values.astype(np.float32)
+
+    def neighbourhood(self, variable: int) -> list[int]:
+        flat = self.inferred.graph.flat
+        factors = flat.factors[positions(flat.factor_start, np.array([variable]))]
+        return [variable, *flat.scope[positions(flat.scope_start, factors)].tolist()]

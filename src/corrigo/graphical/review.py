@@ -1,5 +1,6 @@
 """A factor graph as the review sees it: its open variables, and a frame to audit."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -10,6 +11,7 @@ import numpy as np
 
 from corrigo.graph import Beliefs, Changes, ImpossibleError, Settings
 from corrigo.graph.groups import components
+from corrigo.graph.inference import Inference
 from corrigo.graph.ordering import best_order
 from corrigo.graph.solvers import BP, JUNCTION
 from corrigo.graphical.naming import Naming
@@ -25,12 +27,12 @@ SKETCH_TOLERANCE, SKETCH_SWEEPS = 1e-2, 50
 LEAST_AUDIT_DOUBT = 1e-3  # inference may be approximate, and the model wrong
 
 
-class GraphReview:
+class InferenceReview(ABC):
     """What the review reads of some beliefs, kept up to date where answers touch it."""
 
     settled_bits = SETTLED_BITS  # at which a variable is no longer asked about
 
-    def __init__(self, inferred: Beliefs, counted: int | None = None) -> None:
+    def __init__(self, inferred: Inference, counted: int | None = None) -> None:
         """The first `counted` variables make up the result, and any others only serve the model."""
         self.inferred, self.counted, marginals = inferred, counted, inferred.marginals
         self.entropies, self.doubts = marginals.entropies(), _doubts(marginals.values, marginals.start)
@@ -53,8 +55,23 @@ class GraphReview:
             self._gains[:, stale], self._is_stale[stale] = np.maximum(self.inferred.gains(stale), 0), False
         return self._gains.take(variables, axis=1)
 
+    def sketch(self) -> "InferenceReview":
+        """Where to imagine answers."""
+        return self
+
+    @property
+    @abstractmethod
+    def judged(self) -> Array: ...
+
+    @abstractmethod
+    def ties(self, variables: Array) -> Ties: ...
+
+
+class GraphReview(InferenceReview):
+    inferred: Beliefs
+
     def sketch(self) -> "GraphReview":
-        """Where to imagine answers: here, or by propagation alone if each would solve a wide component again."""
+        """Here, or by propagation alone if each imagined answer would solve a wide component again."""
         if self._is_quick:
             return self
         graph = replace(self.inferred.graph, prior=self.inferred.arrays()["potentials"])
@@ -97,7 +114,7 @@ class GraphReview:
 
 
 class GraphAgenda:
-    def __init__(self, review: GraphReview, naming: Naming, variables: Array | None = None) -> None:
+    def __init__(self, review: InferenceReview, naming: Naming, variables: Array | None = None) -> None:
         """It offers these `variables`, in rising order, or else the judged ones that are not settled."""
         self._review, self._inferred, self._naming = review, review.inferred, naming
         if variables is None:
@@ -136,7 +153,7 @@ class GraphAgenda:
             yield bits
 
     @cached_property
-    def _sketch(self) -> GraphReview:
+    def _sketch(self) -> InferenceReview:
         sketch = self._review.sketch()
         sketch.gains(self._open)  # noted now, before any answer is imagined
         return sketch
@@ -166,7 +183,7 @@ class GraphAgenda:
 class GraphFrame:
     scope = "Accuracy is over the variables that a person can be asked about and the evidence leaves open."
 
-    def __init__(self, review: GraphReview, naming: Naming) -> None:
+    def __init__(self, review: InferenceReview, naming: Naming) -> None:
         self._review, self._naming, judged = review, naming, review.judged
         self.sizes, self.sides = np.ones(len(judged)), np.zeros(len(judged), int)
         self.doubts = np.maximum(review.doubts[judged], LEAST_AUDIT_DOUBT)

@@ -8,8 +8,8 @@ from contextlib import suppress
 import numpy as np
 
 from corrigo.errors import CorrigoError
-from corrigo.graph import Beliefs, Changes, ImpossibleError
-from corrigo.graph.beliefs import FeedbackFactor
+from corrigo.graph import Changes, ImpossibleError
+from corrigo.graph.inference import FeedbackFactor, Inference
 from corrigo.graph.variables import Variable
 from corrigo.graphical.naming import Naming, Statements
 from corrigo.kernels import Array
@@ -21,7 +21,7 @@ LEAST_LOG = -600.0  # no weight of opinion may round to a clamp
 class Testimony:
     """A binding entry clamps its variables, and any other adds its weight to the log-odds of what it states."""
 
-    def __init__(self, inferred: Beliefs, naming: Naming, live: Sequence[Feedback], blocked: dict[int, int]) -> None:
+    def __init__(self, inferred: Inference, naming: Naming, live: Sequence[Feedback], blocked: dict[int, int]) -> None:
         """`inferred` includes the `live` feedback, but for the `blocked` entries."""
         self._inferred, self._naming, self.live = inferred, naming, list(live)
         # Binding entries that the graph's zeros do not allow beside a newer one, with that one's id.
