@@ -7,8 +7,7 @@ from distributed import LocalCluster
 
 from corrigo import CorrigoError, FactorGraph
 from corrigo.graph import ImpossibleError
-from corrigo.graph.parts import cluster as cluster_module
-from corrigo.graph.parts import rounds
+from corrigo.graph.parts.rounds import Exchange
 
 
 @pytest.fixture(scope="module")
@@ -41,16 +40,14 @@ def test_a_worker_that_is_killed_changes_nothing(grid, cluster, monkeypatch):
     graph, visits = grid(24), []
     undisturbed = graph.infer(cluster=cluster.scheduler_address)
 
-    def exchange(pieces, visit, *others):
-        def visit_and_kill(wave):
-            visits.append(len(wave))
-            if len(visits) == 3:
-                os.kill(next(iter(cluster.workers.values())).pid, signal.SIGKILL)
-            return visit(wave)
+    def kill_before_the_third(*given):
+        visits.append(given)
+        if len(visits) == 3:
+            os.kill(next(iter(cluster.workers.values())).pid, signal.SIGKILL)
+        return usual_round(*given)
 
-        rounds.exchange(pieces, visit_and_kill, *others)
-
-    monkeypatch.setattr(cluster_module, "exchange", exchange)
+    usual_round = Exchange.round
+    monkeypatch.setattr(Exchange, "round", kill_before_the_third)
     disturbed = graph.infer(cluster=cluster.scheduler_address)
     assert len(visits) >= 3
     assert np.array_equal(disturbed.marginals.values, undisturbed.marginals.values)

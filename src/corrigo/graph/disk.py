@@ -20,7 +20,7 @@ from corrigo.graph.settings import Settings
 from corrigo.graph.variables import State, Variable, Variables
 
 USUAL_MEMORY = 2**28
-SLACK = 2  # for a part's guests, and for the arrays that come and go while it is solved
+SLACK = 1.5  # for a part's guests, and for the arrays that come and go while it is solved
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class DiskGraph(Building):
         if method not in ("bp", "gibbs"):
             raise CorrigoError(f"A graph on disk is solved by bp or gibbs, not {method}.")
         zeros, is_sampled = partial(mapped_zeros, folder), method == "gibbs"
-        pieces = Pieces(*self._flatten(zeros), max(memory // (SLACK * AT_ONCE), 1), 1, is_sampled, zeros)
+        pieces = Pieces(*self._flatten(zeros), max(int(memory / SLACK / AT_ONCE), 1), 1, is_sampled, zeros)
         probabilities = zeros(pieces.state_start[-1], np.float64)
         with self.variables.naming_faults():
             r_hat = sample_from_disk(pieces, settings, folder, probabilities) if is_sampled else None

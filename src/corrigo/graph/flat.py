@@ -161,6 +161,12 @@ def invert_into(start: Array, values: Array, holder_start: Array, holders: Array
             holder_start[value + 1] += 1
 
 
+@lean_kernel
+def invert_order(order: Array, places: Array) -> None:
+    for place, item in enumerate(order):
+        places[item] = place
+
+
 @view
 def states_of(graph: FlatGraph, variable: int, values: Array) -> Array:
     return values[graph.state_start[variable] : graph.state_start[variable + 1]]

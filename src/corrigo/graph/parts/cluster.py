@@ -16,7 +16,7 @@ from corrigo.graph.flat import INDEX, FlatGraph, copy, positions, raise_if_impos
 from corrigo.graph.messages import Messages, refresh
 from corrigo.graph.parts.local import LocalPropagation, Outcome, Report
 from corrigo.graph.parts.pieces import Piece, Pieces
-from corrigo.graph.parts.rounds import exchange
+from corrigo.graph.parts.rounds import Exchange
 from corrigo.graph.settings import Settings
 from corrigo.kernels import Array, lean_kernel
 
@@ -40,7 +40,9 @@ def propagate_on(
                 states[part] = client.submit(*task, pure=False)
             return list(client.gather([client.submit(_report, states[part]) for part in wave]))
 
-        exchange(pieces, visit, len(pieces), settings.tolerance, None)
+        exchange = Exchange(len(potentials), settings.tolerance, None)
+        while exchange.round(range(len(pieces)), visit):
+            pass
         moving = [np.empty(0, INDEX)]
         for part, result in enumerate([client.submit(_result, states[part]) for part in range(len(pieces))]):
             outcome, values, in_logs = result.result()

@@ -12,6 +12,7 @@ from corrigo.graph.flat import (
     GraphError,
     factors_of,
     invert,
+    invert_order,
     lengths,
     positions,
     raise_if_empty,
@@ -19,7 +20,7 @@ from corrigo.graph.flat import (
     starts,
     state_count,
 )
-from corrigo.graph.messages import Messages, message_to, refresh, uniform_messages, write_marginals
+from corrigo.graph.messages import PLAIN_SPREAD, Messages, message_to, refresh, uniform_messages, write_marginals
 from corrigo.graph.parts.pieces import Piece
 from corrigo.graph.propagation import MOST_SWEEPS, sweep_due, take_due
 from corrigo.graph.settings import Settings
@@ -51,8 +52,12 @@ class LocalPropagation:
         self._messages = uniform_messages(graph, np.zeros(len(piece.numbers), bool), settings.tolerance)
         self._messages.drift.fill(np.inf)
         self._order = _by_first_variable(graph)
+        self._places = np.empty_like(self._order)
+        invert_order(self._order, self._places)
         self._prior = piece.potentials[positions(graph.state_start, piece.shared)]
         self._sweeps = np.zeros(1, int)
+        if graph.spread.max(initial=0) <= PLAIN_SPREAD:  # then only the plain weights are read again
+            self._piece = piece._replace(graph=graph._replace(log_tables=np.empty(0)))
 
     def __sizeof__(self) -> int:
         """Dask weighs this before it moves a part to another worker."""
@@ -91,23 +96,34 @@ class LocalPropagation:
         return self._messages.values, self._messages.in_logs[self._piece.graph.scope]
 
     def _hear(self, heard: Array) -> Array:
+        """Returns the variables with news. What is slight waits until it has added up, as each write costs a page."""
         graph, potentials, shared = self._piece.graph, self._piece.potentials, self._piece.shared
-        states, new = positions(graph.state_start, shared), self._prior + heard
-        shifts = np.abs(difference(new, potentials[states]))
-        self._messages.drift[shared] += np.maximum.reduceat(shifts, starts(lengths(graph.state_start, shared))[:-1])
-        potentials[states] = new
-        return shared
+        start, new = starts(lengths(graph.state_start, shared)), self._prior + heard
+        shifts = np.abs(difference(new, potentials[positions(graph.state_start, shared)]))
+        moved = np.flatnonzero(np.maximum.reduceat(shifts, start[:-1]) > self._messages.tolerance[shared])
+        potentials[positions(graph.state_start, shared[moved])] = new[positions(start, moved)]
+        self._messages.drift[shared[moved]] = np.inf
+        return shared[moved]
 
     def _sweep(self) -> None:
         graph, messages, count = self._piece.graph, self._messages, len(self._piece.numbers)
         allowed = FEWEST_PER_VISIT if len(self._piece.shared) > MUCH_SHARED * count else SWEEPS_PER_VISIT
-        for number in range(self._sweeps[0], min(self._sweeps[0] + allowed, self._most_sweeps)):
+        sweeps = range(self._sweeps[0], min(self._sweeps[0] + allowed, self._most_sweeps))
+        for number in sweeps:
             is_due, due_factors = take_due(graph, messages, count)
             if not is_due.any():
-                break
-            order = self._order[::-1] if number % 2 else self._order
-            sweep_due(graph, messages, ripple.damping_after(number, self._damping), due_factors, order)
-            self._sweeps += 1
+                self._sweeps += 1  # sweeps that settle are no sign of trouble, so they bring on no damping
+                return
+            factors = self._order if due_factors is None else self._in_order(due_factors)
+            damping = ripple.damping_after(number, self._damping)
+            sweep_due(graph, messages, damping, None, factors[::-1] if number % 2 else factors)
+        self._sweeps += len(sweeps)
+
+    def _in_order(self, is_chosen: Array) -> Array:
+        """Late visits choose few factors, so this reads the places of no others."""
+        by_place = np.zeros(len(is_chosen), bool)
+        by_place[self._places[np.flatnonzero(is_chosen)]] = True
+        return self._order[np.flatnonzero(by_place)]
 
     def _moving(self) -> Array:
         return np.flatnonzero(self._messages.drift > self._messages.tolerance)

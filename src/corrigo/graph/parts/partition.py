@@ -9,7 +9,8 @@ from corrigo.kernels import Array, inlined, int64, lean_kernel
 
 # About the bytes that a part needs for each of these while it is solved.
 VARIABLE_BYTES, STATE_BYTES, FACTOR_BYTES, LINK_STATE_BYTES, ENTRY_BYTES = 24, 24, 24, 12, 16
-FEW_CUT = 0.005  # the share of factors between parts, up to which the given order needs no bettering
+FEW_CUT = 0.02  # the share of factors between parts, up to which the given order needs no bettering
+FAR_COST = 8  # of a factor whose parts do not follow each other, and so are not in memory together
 _UNPLACED = np.iinfo(INDEX).max
 
 
@@ -27,17 +28,21 @@ def partition(graph: FlatGraph, most_bytes: int, fewest: int, overlap: bool, zer
     total = costs.sum(dtype=np.float64)
     parts = max(fewest, int(total / most_bytes) + 1)
 
-    def filled(along_factors: bool) -> tuple[int, Partition]:
+    def filled(seeds: Array, parts: int, along_factors: bool) -> Partition:
         found = Partition(zeros(count, INDEX), zeros(count, INDEX), np.full(parts + 1, count))
         found.part_of.fill(_UNPLACED)
-        _fill(graph, costs, total / parts, along_factors, found)
-        return _count_cut(graph, found.part_of), found._replace(start=np.unique(found.start))
+        _fill(graph, costs, seeds, total / parts, along_factors, found)
+        return found._replace(start=np.unique(found.start))
 
-    cut, as_given = filled(False)
-    if cut <= FEW_CUT * len(graph.spread):
+    def cut(found: Partition) -> int:
+        return _weigh_cut(graph, found.part_of)
+
+    as_given = filled(np.empty(0, INDEX), parts, False)
+    if cut(as_given) <= FEW_CUT * len(graph.spread):
         return as_given
-    grown_cut, grown = filled(True)
-    return grown if grown_cut < cut else as_given
+    breadth_first = filled(as_given.order, 1, True).order
+    in_bands, in_lumps = (filled(breadth_first, parts, along_factors) for along_factors in (False, True))
+    return min(as_given, in_bands, in_lumps, key=cut)
 
 
 @inlined
@@ -79,11 +84,12 @@ def _add_costs(graph: FlatGraph, overlap: bool, costs: Array) -> None:
 
 
 @lean_kernel
-def _fill(graph: FlatGraph, costs: Array, budget: float, along_factors: bool, found: Partition) -> None:
-    """Fill one part after another, with the variables in their given order or breadth first from those."""
+def _fill(graph: FlatGraph, costs: Array, seeds: Array, budget: float, along_factors: bool, found: Partition) -> None:
+    """Fill one part after another, with the `seeds` in turn (all variables, if it is empty) or breadth first."""
     part = placed = visited = 0
     spent, found.start[0] = 0.0, 0
-    for seed in range(len(costs)):
+    for turn in range(len(costs)):
+        seed = int64(seeds[turn]) if len(seeds) else turn
         if found.part_of[seed] != _UNPLACED:
             continue
         if spent >= budget * (part + 1) and part + 2 < len(found.start):
@@ -101,11 +107,12 @@ def _fill(graph: FlatGraph, costs: Array, budget: float, along_factors: bool, fo
 
 
 @lean_kernel
-def _count_cut(graph: FlatGraph, part_of: Array) -> int:
+def _weigh_cut(graph: FlatGraph, part_of: Array) -> int:
     cut = 0
     for factor in range(len(graph.spread)):
-        scope, is_cut = scope_of(graph, factor), False
+        scope = scope_of(graph, factor)
+        first = last = part_of[scope[0]]
         for variable in scope:
-            is_cut |= part_of[variable] != part_of[scope[0]]
-        cut += is_cut
+            first, last = min(first, part_of[variable]), max(last, part_of[variable])
+        cut += 0 if first == last else 1 if first + 1 == last else FAR_COST
     return cut

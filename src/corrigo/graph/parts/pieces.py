@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.flat import INDEX, FlatGraph, Zeros, invert, lengths, positions, scope_of, starts
+from corrigo.graph.flat import INDEX, FlatGraph, Zeros, invert, invert_order, lengths, positions, scope_of, starts
 from corrigo.graph.parts.partition import Partition, home, partition, table_size
-from corrigo.kernels import Array, inlined, int64, kernel, lean_kernel
+from corrigo.kernels import Array, inlined, int64, kernel
 
 FACTORS, LINKS, ENTRIES = range(3)
 RECALLED = 1021  # tables that a part remembers having been dealt, so that shared ones stay shared
@@ -43,7 +43,7 @@ class Pieces:
         self.state_start, self._potentials = graph.state_start, potentials
         self._order, self._start = parts.order, parts.start
         place_of = zeros(len(parts.order), INDEX)
-        _number(parts.order, place_of)
+        invert_order(parts.order, place_of)
         sizes = np.zeros((len(self), 3), np.int64)
         _deal(graph, parts, place_of, overlap, sizes, _room(np.zeros, 0, 0, 0, 0))
         self._offsets = np.cumsum(np.vstack([[0, 0, 0], sizes]), axis=0)
@@ -87,12 +87,6 @@ class Pieces:
 def _room(zeros: Zeros, factors: int, links: int, entries: int, variables: int) -> _Dealt:
     by_factor = (zeros(factors, dtype) for dtype in (INDEX, np.uint8, INDEX, np.float32, bool))
     return _Dealt._make([*by_factor, zeros(links, INDEX), zeros(entries, np.float64), zeros(variables, bool)])
-
-
-@lean_kernel
-def _number(order: Array, place_of: Array) -> None:
-    for place, variable in enumerate(order):
-        place_of[variable] = place
 
 
 @kernel

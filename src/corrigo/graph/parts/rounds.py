@@ -1,7 +1,6 @@
 """Belief propagation across parts: they are visited in rounds, until none has news of its shared variables."""
 
-from collections.abc import Callable, Iterator, Mapping
-from itertools import count, islice
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,8 @@ from corrigo.graph.parts.scratch import ScratchFile, Shelved, mapped_zeros
 from corrigo.graph.settings import Settings
 from corrigo.kernels import Array, in_parallel
 
-AT_ONCE = 4  # parts in memory. It is fixed, so that the number of cores never changes a result
+AT_ONCE = 5  # parts in memory. It is fixed, so that the number of cores never changes a result
+ROUNDS_AT_ONCE = 16  # among those, before the next take their place
 
 # Visits some parts side by side, each with what it hears. That is None for a first visit.
 Visit = Callable[[Mapping[int, Array | None]], list[Report]]
@@ -26,59 +26,77 @@ class _Border(NamedTuple):
     heard: Array  # at the latest visit
 
 
-def exchange(pieces: Pieces, visit: Visit, at_once: int, tolerance: float, folder: Path | None) -> None:
-    totals = mapped_zeros(folder, pieces.state_start[-1], np.float64)  # by state, what all the parts say
-    file, going_on = ScratchFile(folder), set[int]()
-    borders: dict[int, Shelved[_Border]] = {}
+class Exchange:
+    """What the parts have said. It falls quiet in the end, as a part that has used up its sweeps says nothing new."""
 
-    def due(parts: range) -> Iterator[tuple[int, Array | None]]:
+    def __init__(self, states: int, tolerance: float, folder: Path | None) -> None:
+        self._totals = mapped_zeros(folder, states, np.float64)
+        self._tolerance, self._file = tolerance, ScratchFile(folder)
+        self._borders: dict[int, Shelved[_Border]] = {}
+        self._going_on: set[int] = set()
+
+    def round(self, parts: Iterable[int], visit: Visit) -> bool:
+        """Visit those of the parts that have work to do. Returns whether any had."""
+        due: dict[int, Array | None] = {}
         for part in parts:
-            if part not in borders:
-                yield part, None
+            if part not in self._borders:
+                due[part] = None
                 continue
-            border = borders[part].load()
+            border = self._borders[part].load()
             # A state that any part rules out is impossible, so it need not be known which part did.
-            heard = totals[border.slots] - np.where(border.said > -np.inf, border.said, 0)
-            if part in going_on or np.abs(difference(heard, border.heard)).max(initial=0) > tolerance:
-                border.heard[:] = heard
-                yield part, heard
+            heard = self._totals[border.slots] - np.where(border.said > -np.inf, border.said, 0)
+            if part in self._going_on or np.abs(difference(heard, border.heard)).max(initial=0) > self._tolerance:
+                border.heard[:] = due[part] = heard
+        for part, report in zip(due, visit(due), strict=True):
+            self._note(part, report)
+        return bool(due)
 
-    def note(part: int, report: Report) -> None:
-        if part not in borders:
-            borders[part] = Shelved(file, _Border(report.slots, *np.zeros((2, len(report.slots)))))
-        border = borders[part].load()
-        totals[border.slots] += difference(report.said, border.said)
+    def _note(self, part: int, report: Report) -> None:
+        if part not in self._borders:
+            self._borders[part] = Shelved(self._file, _Border(report.slots, *np.zeros((2, len(report.slots)))))
+        border = self._borders[part].load()
+        self._totals[border.slots] += difference(report.said, border.said)
         border.said[:] = report.said
-        (going_on.add if report.goes_on else going_on.discard)(part)
-
-    # It ends, since a part that has used up its sweeps says nothing new.
-    for number in count():
-        waiting, is_quiet = due(range(len(pieces))[:: -1 if number % 2 else 1]), True
-        while wave := dict(islice(waiting, at_once)):
-            is_quiet = False
-            for part, report in zip(wave, visit(wave), strict=True):
-                note(part, report)
-        if is_quiet:
-            return
+        (self._going_on.add if report.goes_on else self._going_on.discard)(part)
 
 
 def propagate_from_disk(pieces: Pieces, settings: Settings, folder: Path | None, probabilities: Array) -> bool:
-    """Write the marginals. Returns whether they have settled."""
-    file = ScratchFile(folder)
+    """Write the marginals. Returns whether they have settled.
+
+    A window slides over the parts, and those in it settle with each other. So if each part has factors only with
+    the next, as in bands, one pass does nearly all.
+    """
+    exchange, file = Exchange(len(probabilities), settings.tolerance, folder), ScratchFile(folder)
+    held: dict[int, LocalPropagation] = {}
     shelf: dict[int, Shelved[LocalPropagation]] = {}
+    settled: dict[int, bool] = {}
 
-    def visit(task: tuple[int, Array | None]) -> Report:
+    def visit_one(task: tuple[int, Array | None]) -> Report:
         part, heard = task
-        if heard is not None:
-            return shelf[part].load().visit(heard)
-        report = (local := LocalPropagation(pieces[part], settings)).visit(None)
-        shelf[part] = Shelved(file, local)
-        return report
+        if part not in held:
+            held[part] = LocalPropagation(pieces[part], settings) if heard is None else shelf[part].load()
+        return held[part].visit(heard)
 
-    def finish(part: int) -> bool:
-        outcome = shelf[part].load().outcome()
+    def visit(due: Mapping[int, Array | None]) -> list[Report]:
+        return in_parallel(visit_one, list(due.items()))
+
+    def put_away(part: int) -> None:
+        outcome = (local := held.pop(part)).outcome()
         probabilities[positions(pieces.state_start, pieces.variables(part))] = outcome.probabilities
-        return len(outcome.moving) == 0
+        settled[part] = len(outcome.moving) == 0
+        if part not in shelf:
+            shelf[part] = Shelved(file, local)
 
-    exchange(pieces, lambda wave: in_parallel(visit, list(wave.items())), AT_ONCE, settings.tolerance, folder)
-    return all([finish(part) for part in range(len(pieces))])  # noqa: C419
+    windows = [range(len(pieces))[first : first + AT_ONCE] for first in range(0, len(pieces), AT_ONCE - 1)]
+    has_news = True
+    while has_news:
+        has_news = False
+        for window in windows:
+            in_parallel(put_away, [part for part in held if part not in window])
+            for _ in range(ROUNDS_AT_ONCE):
+                if not exchange.round(window, visit):
+                    break
+                has_news = True
+        windows.reverse()
+    in_parallel(put_away, list(held))
+    return all(settled.values())
