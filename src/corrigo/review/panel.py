@@ -113,7 +113,7 @@ class Panel:
             testimony = np.array([row for _, row in heard], TESTIMONY)
             settled = self._settled(model, testimony)
             starts = np.cumsum([0, *Counter(entry.user for entry in entries).values()])
-            judgement = reliability.judge(testimony, settled, starts) if entries else Judgement(*np.empty((3, 0)))
+            judgement = reliability.judge(testimony, settled, starts) if entries else Judgement(*np.empty((4, 0)))
             self._hearing = Hearing(entries, [opinion for opinion, _ in heard], settled, judgement)
         return self._hearing
 

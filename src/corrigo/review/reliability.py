@@ -38,9 +38,11 @@ OWNERS_WORD = 7.0  # log-odds
 MOST_HEARSAY = 4.0  # what all other people together can say about an entry's truth
 REPEATED_ANSWERS = 3  # one person's answers on one topic count as this many at most, and their edits as one
 NEWCOMER_ENTRIES = 4  # after which a person counts as half established
-# Of all that could be said, an editor picked this. From an established one it outweighs more evidence than an answer.
-EDIT_BONUS = 3.0
-UNCHECKED_REACH = 0.01  # an unchecked person's edit has half its weight if it would move the metric by this much
+# A plausible record alone earns an editor up to these log-odds, on credit. More comes only from checks.
+UNCHECKED = 1.8
+# Of all that could be said, an editor picked this, so it outweighs more evidence than an answer does.
+CREDIT_BONUS, EARNED_BONUS = 3.0, 4.0
+ALLOWANCE = 0.1  # how far all edits on credit together may move the task's metric
 ROUNDS = 4
 
 
@@ -50,6 +52,7 @@ class Judgement(NamedTuple):
     weights: Array
     truths: Array  # the chance that it is right, all things considered
     states: Array  # [entry, state]: of its author when they made it
+    held_back: Array  # until someone checks it or its author
 
 
 def judge(entries: Array, settled: Array, authors: Array) -> Judgement:
@@ -81,11 +84,25 @@ def judge(entries: Array, settled: Array, authors: Array) -> Judgement:
 
     strengths, truths, states = infer(np.zeros(len(entries)))
     for _ in range(ROUNDS - 1):
-        strengths, truths, states = infer(_hearsay(entries, voices * strengths, own))
-    checks = np.bincount(author, shares * (is_edit & (settled > 0)))[author]
-    caution = 1 + entries["reach"] / UNCHECKED_REACH / (1 + checks) ** 2
-    weights = voices * strengths * np.where(is_edit, (1 + EDIT_BONUS * experience) / caution, 1)
-    return Judgement(np.where(settled < 0, 0, weights), truths, states)
+        # Liars can agree on what to edit, so only what checks have earned an editor vouches for another.
+        votes = voices * np.where(is_edit, strengths - UNCHECKED, strengths).clip(0)
+        strengths, truths, states = infer(_hearsay(entries, votes, own))
+    on_credit = np.minimum(strengths, UNCHECKED) * (1 + CREDIT_BONUS * experience)
+    earned = EARNED_BONUS * (strengths - UNCHECKED).clip(0)
+    allowed = _within_allowance(entries, voices * on_credit * is_edit * (settled == 0) * (earned < 1))
+    weights = voices * np.where(is_edit, on_credit * allowed + earned, strengths)
+    return Judgement(np.where(settled < 0, 0, weights), truths, states, ~allowed)
+
+
+def _within_allowance(entries: Array, credit: Array) -> Array:
+    """Flags the edits on credit that have the most backing for their reach, as far as the allowance goes."""
+    claims, first, claim = np.unique(entries["claim"], return_index=True, return_inverse=True)
+    backing = np.bincount(claim, credit)
+    reach = entries["reach"][first] * (backing > 0)
+    order, within = np.lexsort((first, -backing / (reach + 1e-4))), np.empty(len(claims), bool)
+    within[order] = reach[order].cumsum() <= ALLOWANCE
+    flags: Array = within[claim] | (credit == 0)
+    return flags
 
 
 def _accuracies(options: Array, is_edit: Array) -> Array:

@@ -32,7 +32,7 @@ class Verdicts:
             opinion, doubt, settled = hearing.opinions[place], doubts[place], hearing.settled[place]
             is_disputed = len(self._sides[opinion.topic]) > 1
             is_open = entry.action != "answer" and (doubt > LEAST_CONTESTED or not self._model.holds(entry))
-            if entry.weight and not settled and (is_disputed or is_open):
+            if (entry.weight or hearing.judgement.held_back[place]) and not settled and (is_disputed or is_open):
                 found[opinion.topic, opinion.value] = doubt * opinion.stake, entry
         return [self.on(entry) for _, entry in sorted(found.values(), key=lambda pair: -pair[0])]
 
@@ -49,6 +49,8 @@ class Verdicts:
         opinion, settled = hearing.opinions[place], hearing.settled[place]
         if settled:
             return f"{start} binding feedback {'confirms' if settled > 0 else 'speaks against'} it."
+        if hearing.judgement.held_back[place] and not adopted:
+            return "Held back until it or its author is checked, as unchecked people can change only so much."
         sides = self._sides[opinion.topic]
         allies = sum(other.weight for other in sides.get(opinion.value, []) if other.id != entry.id)
         rivals = sum(other.weight for value, side in sides.items() if value != opinion.value for other in side)
