@@ -17,7 +17,8 @@ def forward_backward(moves: Array, weights: Array, forward: Array, backward: Arr
         for state in range(states):
             forward[place, state] = 0.0 if place else 1.0
         for earlier in range(states if place else 0):
-            if (chance := forward[place - 1, earlier]) > 0:
+            chance = forward[place - 1, earlier]
+            if chance > 0:
                 for state in range(states):
                     forward[place, state] += chance * moves[earlier, state]
         total = 0.0

@@ -1,0 +1,114 @@
+"""Documents as JSON Lines: each has a text and spans of its characters, or tokens and their labels."""
+
+import json
+import logging
+from collections.abc import Iterator
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from corrigo.errors import CorrigoError
+from corrigo.formats.documents import Documents, from_texts, from_tokens
+from corrigo.formats.labels import OUTSIDE
+
+SPAN_KEYS, LABEL_KEYS = ("spans", "entities", "label", "labels"), ("labels", "tags", "ner_tags")
+Records = dict[int, dict[str, Any]]  # by line
+
+
+def parse_json_lines(text: str, path: Path, labelled: bool, splits_hyphens: bool) -> Documents:
+    records = dict(_objects(text, path))
+    if not records:
+        raise CorrigoError(f"{path} is empty.")
+    try:
+        if all(_are_strings(record.get("tokens")) for record in records.values()) and (
+            labelled or any("text" not in record for record in records.values())
+        ):
+            return _tokenized(records, path, labelled)
+        for line, record in records.items():
+            if not isinstance(record.get("text"), str):
+                raise CorrigoError(f'{path}, line {line}: expected a "text", or a list of "tokens" on every line.')
+        texts = {"id": _ids(records, path), "text": [record["text"] for record in records.values()]}
+        documents = from_texts(pl.DataFrame(texts), splits_hyphens)
+        return _with_spans(documents, records, path) if labelled else documents
+    except UnicodeEncodeError as error:
+        raise CorrigoError(f"{path} holds half of a character, {error.object[error.start]!r}. Was it cut?") from None
+
+
+def _objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """One on each line. Those of one array count as its lines."""
+    is_array = text.lstrip().startswith("[")
+    for skipped, line in enumerate([text] if is_array else StringIO(text, newline=None)):
+        try:
+            values = json.loads(line) if is_array else [json.loads(line.rstrip())] if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            place = skipped + getattr(error, "lineno", 1)
+            raise CorrigoError(f"{path}, line {place}: not valid JSON. Write one object on each line.") from None
+        for number, value in enumerate(values, skipped + 1):
+            if not isinstance(value, dict):
+                raise CorrigoError(f'{path}, line {number}: expected an object such as {{"text": "..."}}.')
+            yield number, value
+
+
+def _ids(records: Records, path: Path) -> list[str]:
+    return [str(record.get("id", f"{path.name}:{line}")) for line, record in records.items()]
+
+
+def _are_strings(values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, str) and value.strip() for value in values)
+
+
+def _tokenized(records: Records, path: Path, labelled: bool) -> Documents:
+    """Each line is one sentence."""
+    records = {line: record for line, record in records.items() if record["tokens"]}
+    columns: dict[str, Any] = {"text": [record["tokens"] for record in records.values()]}
+    if labelled:
+        columns["label"] = [_first(record, LABEL_KEYS) for record in records.values()]
+        for line, tokens, labels in zip(records, *columns.values(), strict=True):
+            if not _are_strings(labels) or len(labels) != len(tokens):
+                raise CorrigoError(f'{path}, line {line}: expected "labels" with a name such as B-PER for each token.')
+    table = pl.DataFrame(columns, dict.fromkeys(columns, pl.List(pl.String))).with_row_index("document")
+    table = table.with_columns(sentence="document", **({"line": pl.Series(list(records))} if labelled else {}))
+    return from_tokens(table.explode(list(columns)), _ids(records, path))
+
+
+def _first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((record[key] for key in keys if key in record), None)
+
+
+def _with_spans(documents: Documents, records: Records, path: Path) -> Documents:
+    """A token belongs to a span that it overlaps. Where spans overlap, the longer one is kept."""
+    starts, ends = documents.tokens["start"].to_numpy(), documents.tokens["end"].to_numpy()
+    bounds = documents.tokens["document"].to_numpy().searchsorted(range(len(records) + 1))
+    labels, dropped = [OUTSIDE] * len(starts), 0
+    for low, high, (line, record) in zip(bounds, bounds[1:], records.items(), strict=False):
+        for start, end, label in sorted(_spans(record, f"{path}, line {line}"), key=lambda span: span[0] - span[1]):
+            first, last = low + ends[low:high].searchsorted(start, "right"), low + starts[low:high].searchsorted(end)
+            if set(labels[first:last]) == {OUTSIDE}:
+                labels[first:last] = [f"B-{label}", *[f"I-{label}"] * (last - first - 1)]
+            else:
+                dropped += 1
+    if dropped:
+        logging.getLogger("corrigo").warning("%s: left out %d span(s) that overlap others or are blank.", path, dropped)
+    return documents._replace(tokens=documents.tokens.with_columns(label=pl.Series(labels, dtype=pl.String), line=0))
+
+
+def _spans(record: dict[str, Any], place: str) -> Iterator[tuple[int, int, str]]:
+    spans = _first(record, SPAN_KEYS) or []
+    for span in spans if isinstance(spans, list) else [spans]:
+        match span:
+            case {"start": int(start), "end": int(end), "label": str(label)} | [int(start), int(end), str(label)] if (
+                0 <= start < end <= len(record["text"]) and label.strip()
+            ):
+                yield start, end, " ".join(label.split())
+            case _:
+                raise CorrigoError(f"{place}: expected a start and an end within the text and a label: {span!r:.80}.")
+
+
+def write_spans(texts: pl.DataFrame, spans: pl.DataFrame, path: Path) -> None:
+    """A line for each of the `texts`, with the `spans` whose `document` is its row."""
+    own = spans.select("document", span=pl.struct("start", "end", "label", "text", pl.col("confidence").round(4)))
+    listed = own.group_by("document").agg(spans="span")
+    lines = texts.with_row_index("document").join(listed, "document", "left", maintain_order="left")
+    lines.select("id", "text", pl.col("spans").fill_null([])).write_ndjson(path)

@@ -1,0 +1,169 @@
+"""What the model sees of a token: its spelling, its neighbours, and how its document uses the same word."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from nicknames import NickNamer
+
+from corrigo.kernels import Array, kernel
+from corrigo.tags.corpus import Corpus, codes
+
+# A template joins up to three parts. Each is a trait, then perhaps @ with an anchor and an offset from it. The anchors
+# are the ends of the run of capitalised words around the token (head, tail), of the first and of the longest run that
+# holds the same word in the passage, and the place where the passage brings the word in between brackets.
+TEMPLATES = """
+    bias, word, lower, shape, prefix2, prefix3, prefix4, prefix6, suffix1, suffix2, suffix3, suffix4, suffix5,
+    lower@-3, lower@-2, lower@-1, lower@+1, lower@+2, lower@+3, suffix3@-1, suffix3@+1, lower@-1 lower, lower lower@+1,
+    form@-2, form@-1, form, form@+1, form@+2, form@-1 form, form form@+1, form@-1 form form@+1,
+    lower@-1 form, form lower@+1, form@-1 lower form@+1, lower@-2 lower@-1 form, form lower@+1 lower@+2,
+    casing opening, capital casing@-1, capital casing@+1, name, capital name@-1, capital repeats, capital lead,
+    lower@head, lower@tail, suffix3@tail, lower@head-1, lower@tail+1, run form@head-1, run name@head casing@tail,
+    lower@first_head-1, lower@first_tail+1, lower@longest_head, lower@longest_tail, run@longest name@longest_head,
+    lower@bracket-2, lower@bracket-3, suffix3@bracket-2
+"""
+ANCHORS = ("", "head", "tail", "first_head", "first_tail", "longest", "longest_head", "longest_tail", "bracket")
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Layout(NamedTuple):
+    templates: Array  # [template, part]: a trait or -1, an anchor and an offset
+    of_word: Array  # [word, trait]
+    of_token: Array  # [token, trait], numbered after those of words
+    anchors: Array  # [token, anchor]: a token, or -1
+    word: Array
+    sentence: Array
+
+
+class Features:
+    def __init__(self, corpus: Corpus) -> None:
+        anchors = _anchors(corpus)
+        of_word, of_token = _word_traits(corpus), _token_traits(corpus, anchors)
+        templates = np.full((TEMPLATES.count(",") + 1, 3, 3), -1)
+        for parts, template in zip(templates, TEMPLATES.split(","), strict=True):
+            for numbers, part in zip(parts, template.split(), strict=False):
+                trait, _, place = part.partition("@")
+                anchor = place.rstrip("+-123")
+                numbers[:] = [*of_word, *of_token].index(trait), ANCHORS.index(anchor), int(place[len(anchor) :] or 0)
+        tables = (np.stack(list(each.values()), 1, dtype=np.int32) for each in (of_word, of_token, anchors))
+        self._layout = Layout(templates, *tables, corpus.word, corpus.sentence)  # type: ignore[call-arg]
+
+    def keys(self, tokens: Array) -> Array:
+        """[token, template]: a hash of the feature, or 0 where the template does not apply."""
+        return _keys(self._layout, tokens)
+
+
+class Index:
+    """Numbers the features of some tokens from 1."""
+
+    def __init__(self, keys: Array) -> None:
+        distinct = pl.Series(keys.ravel()).unique().to_numpy()
+        self._slots = np.zeros((2 << len(distinct).bit_length(), 2), np.uint64)
+        self.size = len(distinct) + 1
+        _look_up(self._slots, distinct.reshape(1, -1).copy(), True)
+
+    def rows(self, keys: Array) -> Array:
+        """0 for a feature that is not known."""
+        return _look_up(self._slots, keys, False)
+
+
+def _word_traits(corpus: Corpus) -> dict[str, Array]:
+    words, lower = corpus.vocabulary, corpus.vocabulary.str.to_lowercase()
+    shape = words.str.replace_all(r"[\p{L}\p{M}--\p{Lu}]", "a").str.replace_all(r"\p{Lu}", "A")
+    form = shape = shape.str.replace_all(r"\d", "0")
+    for letter in "aA0":
+        form = form.str.replace_all(f"{letter}+", letter)
+    texts = {"word": words, "lower": lower, "shape": shape.str.head(8), "form": form}
+    texts |= {f"prefix{size}": lower.str.head(size) for size in (2, 3, 4, 6)}
+    texts |= {f"suffix{size}": lower.str.tail(size) for size in range(1, 6)}
+    traits = {name: codes(text) for name, text in texts.items()}
+    capital, namer = corpus.is_capitalised, NickNamer()
+    is_formal, is_pet = (lower.is_in(list(each)).to_numpy() for each in (namer.nickname_lookup, namer.canonical_lookup))
+    return traits | {
+        "bias": np.zeros(len(words), int),
+        "capital": capital,
+        "casing": 3 * codes(form.str.head(2)) + np.minimum(corpus.lower_count, 2),
+        "name": 8 * is_formal + 4 * is_pet + 2 * capital + (corpus.lower_count > 0),
+    }
+
+
+def _anchors(corpus: Corpus) -> dict[str, Array]:
+    """Only capitalised tokens have any but themselves."""
+    tokens = np.flatnonzero(corpus.is_capitalised[corpus.word])
+    token, head, tail = pl.col("token"), pl.col("head"), pl.col("tail")
+    is_bracketed = corpus.vocabulary.is_in(["(", "["]).to_numpy()[corpus.word[tokens - 1]]
+    runs = np.cumsum((np.diff(tokens, prepend=-2) > 1) | (np.diff(corpus.sentence[tokens], prepend=-1) > 0))
+    same = corpus.passage[tokens].astype(np.int64) << 32 | corpus.word[tokens]
+    longest = (tail - head).arg_max()
+    found = (
+        pl.DataFrame({"token": tokens, "run": runs, "same": same, "is_bracketed": is_bracketed})
+        .with_columns(head=token.first().over("run"), tail=token.last().over("run"))
+        .with_columns(
+            first_head=head.first().over("same"),
+            first_tail=tail.first().over("same"),
+            longest=token.get(longest).over("same"),
+            longest_head=head.get(longest).over("same"),
+            longest_tail=tail.get(longest).over("same"),
+            bracket=pl.when("is_bracketed").then(token).min().over("same").fill_null(-1),
+        )
+    )
+    anchors = {"": np.arange(len(corpus), dtype=np.int32)}
+    for name in ANCHORS[1:]:
+        anchors[name] = np.full(len(corpus), -1, np.int32)
+        anchors[name][tokens] = found[name].to_numpy()
+    return anchors
+
+
+def _token_traits(corpus: Corpus, anchors: dict[str, Array]) -> dict[str, Array]:
+    token, head, tail = anchors[""], anchors["head"], anchors["tail"]
+    opening = token == corpus.starts[corpus.sentence]
+    is_lead = (np.diff(corpus.document, prepend=-1) > 0)[corpus.sentence]
+    lower = codes(corpus.vocabulary.str.to_lowercase())[corpus.word]
+    is_proper = (head >= 0) & ~opening
+    repeats = pl.DataFrame({"passage": corpus.passage, "word": corpus.word}).select(pl.len().over("passage", "word"))
+    return {
+        "opening": opening + np.int32(2) * (np.bincount(lower, is_proper)[lower] > is_proper),
+        "repeats": np.digitize(repeats["len"].to_numpy(), (2, 4, 8)),
+        "lead": is_lead + np.int32(2) * ((head >= 0) & is_lead[anchors["first_head"]]),
+        "run": 4 * np.minimum(tail - head, 4) + np.int32(2) * (token == head) + (token == tail),
+    }
+
+
+@kernel
+def _keys(layout: Layout, tokens: Array) -> Array:
+    templates, of_word, of_token, anchors, word, sentence = layout
+    keys, word_traits = np.empty((len(tokens), len(templates)), np.uint64), of_word.shape[1]
+    for row, token in enumerate(tokens):
+        for template in range(len(templates)):
+            key = np.uint64(template + 1) * MIXER
+            for part in range(templates.shape[1]):
+                trait = templates[template, part, 0]
+                if trait < 0:
+                    break
+                anchor = anchors[token, templates[template, part, 1]]
+                if anchor < 0:
+                    key = np.uint64(0)
+                    break
+                place, value = anchor + templates[template, part, 2], -1
+                if 0 <= place < len(word) and sentence[place] == sentence[anchor]:
+                    value = of_word[word[place], trait] if trait < word_traits else of_token[place, trait - word_traits]
+                key = (key ^ (key >> np.uint64(29)) ^ np.uint64(value + 2)) * MIXER
+            keys[row, template] = key
+    return keys
+
+
+@kernel
+def _look_up(slots: Array, keys: Array, insert: bool) -> Array:
+    """In a hash table of keys and rows, with linear probing. Inserted keys are distinct."""
+    rows, last = np.zeros(keys.shape, np.int32), len(slots) - 1
+    for token in range(keys.shape[0]):
+        for template in range(keys.shape[1]):
+            key = keys[token, template]
+            if key:
+                slot = np.int64(key >> np.uint64(32)) & last
+                while slots[slot, 0] and slots[slot, 0] != key:
+                    slot = (slot + 1) & last
+                if insert:
+                    slots[slot, 0], slots[slot, 1] = key, template + 1
+                rows[token, template] = slots[slot, 1]
+    return rows

@@ -1,0 +1,90 @@
+"""The factors of a text, from the scores that the user's own tagger gave its tokens."""
+
+import re
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from corrigo.errors import CorrigoError
+from corrigo.formats.cells import as_text
+from corrigo.formats.labels import OUTSIDE, PREFIXED
+from corrigo.formats.reading import read_table
+from corrigo.kernels import Array
+from corrigo.tags.scheme import Scheme
+from corrigo.tags.skips import USUAL_STRENGTHS
+from corrigo.tags.tagger import Factors, bounded
+
+TOKEN_COLUMNS = ("document", "sentence", "token", "text", "start", "end")
+LEAST_CHANCE = 1e-4  # no tagger is as sure as it says, and answers elsewhere must be able to move it
+ADJOINING = 0.05  # the weight of a span right after one of its type, where the scores have no B- to tell by
+# For the first, inner, last and only token of a span, the prefixes whose score serves, the best first.
+PREFIXES = ("BI", "MI", "LEI", "USBI")
+
+
+def read_scores(source: Any, tokens: pl.DataFrame, scheme: Scheme | None = None) -> tuple[Scheme, Factors]:
+    """A table with a row for each token and a column for each label, of probabilities or of logits."""
+    table = read_table(source, "The scores")
+    _check_rows(table, tokens)
+    names = [name for name in table.columns if name not in TOKEN_COLUMNS]
+    columns = {_canonical(name, OUTSIDE in names): place for place, name in enumerate(names)}
+    if len(names) < 2 or len(columns) < len(names):
+        raise CorrigoError(f"The scores need one column for each label, such as O and B-PER, and have {names!r:.200}.")
+    if OUTSIDE not in names and any(re.match(PREFIXED, name) for name in names):
+        raise CorrigoError("The scores have no column for the label O.")
+    found = Scheme(f"B{name[1:]}" if OUTSIDE in names and name != OUTSIDE else name for name in columns)
+    if scheme and scheme.labels != found.labels:
+        raise CorrigoError(
+            f"The scores are for {', '.join(found.types)}, and the project has {', '.join(scheme.types)}."
+        )
+    logs, moves = _logs(table.select(names)), found.allowed.astype(float)
+    if not found.states.has_spans:
+        return found, Factors(logs[:, [columns[name] for name in found.types]], moves, USUAL_STRENGTHS)
+    serving = [columns[OUTSIDE]]
+    for kind, name in enumerate(found.types, 1):
+        for prefixes in PREFIXES:
+            serving.append(next(columns[key] for each in prefixes + "BUSLEM" if (key := f"{each}-{name}") in columns))
+        if serving[-4] == serving[-3]:
+            own = found.states.kind == kind
+            moves[np.ix_(own & found.states.closes, own)] *= ADJOINING
+    return found, Factors(np.ascontiguousarray(logs[:, serving]), moves, USUAL_STRENGTHS)
+
+
+def _canonical(name: str, has_spans: bool) -> str:
+    if not has_spans or name == OUTSIDE:
+        return name
+    return f"{match[1].upper()}-{match[2]}" if (match := re.match(PREFIXED, name)) else f"I-{name}"
+
+
+def _check_rows(table: pl.DataFrame, tokens: pl.DataFrame) -> None:
+    advice = "Score the tokens that `corrigo tokenize` lists."
+    if len(table) != len(tokens):
+        raise CorrigoError(f"The scores have {len(table):,} rows, and the text has {len(tokens):,} tokens. {advice}")
+    if "text" in table.columns:
+        # A spreadsheet changes numbers and signs, but no word.
+        theirs, ours = as_text(table["text"]), tokens["text"]
+        for row in (
+            (theirs != ours) & ours.str.contains(r"^\p{L}+$") & ~ours.str.contains("(?i)^(true|false)$")
+        ).arg_true()[:1]:
+            raise CorrigoError(f"Row {row + 1} of the scores is for {theirs[row]!r}, not for {ours[row]!r}. {advice}")
+
+
+def _logs(table: pl.DataFrame) -> Array:
+    """A blank is a probability of 0."""
+    numbers = table.cast(pl.Float32, strict=False)
+    for given, read in zip(table, numbers, strict=True):
+        is_bad = (
+            (read.is_null() & (as_text(given).str.strip_chars() != "")) if given.dtype == pl.String else read.is_nan()
+        )
+        for row in (is_bad | (read == np.inf)).arg_true()[:1]:
+            raise CorrigoError(f"Row {row + 1} of the scores has {given[row]!r} for {given.name}, which is no number.")
+    values = numbers.to_numpy(order="c", writable=True)
+    is_blank = np.isnan(values)
+    if not ((values < 0) | (values > 1.001)).any():
+        with np.errstate(divide="ignore"):
+            values = np.log(values)
+    values[is_blank] = -np.inf
+    for row in np.flatnonzero(values.max(axis=1) == -np.inf)[:1]:
+        raise CorrigoError(f"Row {row + 1} of the scores gives no label a chance.")
+    logs: Array = np.logaddexp(bounded(values), np.float32(np.log(LEAST_CHANCE)))
+    return logs
