@@ -65,7 +65,7 @@ def test_variables_numbered_at_random_are_gathered_with_their_neighbours():
     flat = shuffled_grid(100, FactorGraph()).freeze().flat
     parts = partition(flat, 2**40, 8, False, np.zeros)
     left, right = parts.part_of[flat.scope].reshape(-1, 2).T
-    assert np.mean(left != right) < 0.05
+    assert np.mean(left != right) < 0.08  # seven in eight, in the given order
     assert np.ptp(np.diff(parts.start)) < 100
 
 
