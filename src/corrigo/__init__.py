@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from corrigo.kinds.claims import judge
     from corrigo.kinds.entities import resolve
     from corrigo.kinds.graph import infer
-    from corrigo.kinds.tags import tag
+    from corrigo.kinds.tags import tag, tokenize
     from corrigo.model import Feedback, Question
     from corrigo.project import Project
     from corrigo.review.curves import draw_curves
@@ -31,6 +31,7 @@ __all__ = [
     "open",
     "resolve",
     "tag",
+    "tokenize",
 ]
 
 # Each name is imported on first use, as Numba and Polars take most of a second to load.
@@ -49,6 +50,7 @@ _MODULES = {
     "open": "kinds",
     "resolve": "kinds.entities",
     "tag": "kinds.tags",
+    "tokenize": "kinds.tags",
 }
 
 if not TYPE_CHECKING:  # so that type checkers still report a misspelt name

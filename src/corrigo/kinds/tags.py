@@ -115,7 +115,7 @@ class TagsProject(Project[TagModel]):
 
     def add(self, *inputs: Any, scores: Any = None, format: str | None = None) -> dict[str, int]:
         """Tag more text, whose sentences are numbered on. A document with a known id and text is left out."""
-        counts = {}
+        counts: dict[str, int] = {}
 
         def revise(model: TagModel, live: Sequence[Feedback]) -> Revision[TagModel] | None:
             old = model.evidence
