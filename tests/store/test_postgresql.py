@@ -74,6 +74,7 @@ def test_the_commands_take_a_url_and_never_print_its_password(new_url, contacts_
         assert len(project.feedback()) == 1
     output += run("status", url) + run("export", url, tmp_path / "server.csv") + run("copy", url, tmp_path / "p")
     output += run("resolve", contacts_csv, "--project", url, exit_code=2)
+    assert "are sound" in run("check", url)
     assert "postgresql://" in output and "SECRET" not in output
     run("export", tmp_path / "p", tmp_path / "file.csv")
     assert (tmp_path / "file.csv").read_bytes() == (tmp_path / "server.csv").read_bytes()

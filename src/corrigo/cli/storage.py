@@ -4,11 +4,37 @@ from typing import TYPE_CHECKING
 
 import click
 
+import corrigo
 from corrigo.cli import options
 from corrigo.cli.output import say, say_json
 
 if TYPE_CHECKING:
     from corrigo.store import Location
+
+
+@click.command()
+@options.project
+@options.as_json
+def check(path: "Location", as_json: bool) -> None:
+    """Verify a project, and rebuild its beliefs from its evidence and feedback.
+
+    A project whose evidence or feedback is damaged is left as it is.
+
+    \b
+      corrigo check people.corrigo
+    """
+    with corrigo.open(path) as project:
+        found, kind = project.check(), project.kind
+    if as_json:
+        say_json(found)
+        return
+    say(f"The evidence and the log of {path} are sound. Live feedback: {found['feedback']:,}.")
+    if found["repaired"]:
+        say("Its beliefs were damaged, and have been rebuilt.")
+        if kind == "entities":
+            say("Entity ids were given anew, so some may differ from those in earlier exports.")
+    else:
+        say(f"Its beliefs have been rebuilt. Decisions changed: {found['changed']:,}.")
 
 
 @click.command()
@@ -25,13 +51,11 @@ def copy(path: "Location", destination: "Location", overwrite: bool, as_json: bo
       corrigo copy people.corrigo "postgresql://ana@db/team?project=people"
       corrigo copy "postgresql://ana@db/team?project=people" backup.corrigo
     """
-    from corrigo import kinds
-
-    kinds.copy(path, destination, overwrite=overwrite)
+    corrigo.copy(path, destination, overwrite=overwrite)
     if as_json:
         say_json({"project": destination})
     else:
         say(f"Copied {path} to {destination}.")
 
 
-COMMANDS: list[click.Command] = [copy]
+COMMANDS: list[click.Command] = [check, copy]

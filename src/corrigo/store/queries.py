@@ -42,10 +42,7 @@ class Queries:
         rows = self._execute(
             "SELECT id, time, author, binding, action, subject, value FROM log WHERE id > ? ORDER BY id", (position,)
         )
-        return [
-            Entry(number, datetime.fromisoformat(time), user, bool(binding), action, _parse(subject), _parse(value))
-            for number, time, user, binding, action, subject, value in rows
-        ]
+        return [_entry(*row) for row in rows]
 
     def rewrite_entry(self, entry: int, subject: Subject, value: Any) -> None:
         """The one exception to appending, for erasing a record."""
@@ -119,6 +116,13 @@ class Queries:
     def latest_audit(self) -> dict[str, Any] | None:
         rows = self._execute("SELECT sample FROM audits ORDER BY id DESC LIMIT 1")
         return {name: _with_tuples(value) for name, value in _loads(rows[0][0]).items()} if rows else None
+
+
+def _entry(number: int, time: str, user: str | None, binding: int, action: str, subject: str, value: str) -> Entry:
+    try:
+        return Entry(number, datetime.fromisoformat(time), user, bool(binding), action, _parse(subject), _parse(value))
+    except (ValueError, TypeError) as error:
+        raise Damage(f"entry {number} of its log has no time") from error
 
 
 def _names_any(subject: Any, records: set[str]) -> bool:

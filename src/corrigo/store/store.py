@@ -74,6 +74,7 @@ class Store(Queries):
             raise CorrigoError(f"{self.path} has format {version}, and this Corrigo reads up to {newest}. Upgrade it.")
         if version < newest:
             with self.writing():
+                self._database.verify()  # a damaged file is left as it is
                 schema.migrate(self._database)
 
     def copy(self, location: Location | None = None, overwrite: bool = False) -> Self:
@@ -125,6 +126,8 @@ class Store(Queries):
         for entry in self.entries_after(0):
             if entry.id != log.position + 1:
                 raise Damage(f"its log lacks entry {log.position + 1}")
+            if entry.action == "undo" and not log.standing.keys() >= set(entry.subject):
+                raise Damage(f"entry {entry.id} of its log undoes what is not there")
             log.apply(entry)
         if log.position < self.snapshot().position:
             raise Damage(f"its log lacks entry {log.position + 1}")
@@ -147,7 +150,20 @@ class Store(Queries):
         return Snapshot(*self.fact("snapshot"))
 
     def beliefs(self) -> dict[str, Any]:
-        return blobs.load(self._database, "beliefs")
+        try:
+            return blobs.load(self._database, "beliefs")
+        except Damage as error:
+            raise Damage(f"{error}. The command corrigo check can rebuild the beliefs") from error
+
+    def has_sound_beliefs(self) -> bool:
+        try:
+            return bool(self.beliefs())
+        except Damage:
+            return False
+
+    def drop_beliefs(self) -> None:
+        """Saving alone would keep a damaged chunk whose checksum is still the right one."""
+        blobs.save(self._database, "beliefs", {})
 
     def save_beliefs(self, beliefs: Mapping[str, Any], position: int, refitted: bool = False) -> Snapshot:
         snapshot = Snapshot(self.snapshot().refits + refitted, position)
