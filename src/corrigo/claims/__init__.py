@@ -1,0 +1,1 @@
+"""Conflicting claims: which value is true, and whom to trust."""

@@ -1,0 +1,73 @@
+"""How much of a say each claim gets, where sources repeat themselves or each other.
+
+Two sources that work apart agree about as often as the product of their accuracies. Agreement beyond that is copying.
+"""
+
+import numpy as np
+
+from corrigo.claims.evidence import Evidence, Layout
+from corrigo.kernels import Array, kernel
+
+MOST_SOURCES = 1000  # that are compared: those with the most claims
+LEAST_OVERLAP = 10  # items
+MOST_PAIRS = 20_000_000  # of claims. Beyond that only every so many items are counted
+EXCESS_WEIGHT = 0.1  # in fitting accuracies, of a pair that agrees more than they explain
+LEAST_COPYING = 0.01
+ROUNDS = 30
+
+
+def independence(evidence: Evidence) -> Array:
+    """By claim, from 0 to 1. A source has one say on an item, and shares it with those it copies."""
+    layout, counts = evidence.layout, evidence.claim_counts
+    is_first = np.diff(evidence.item * len(counts) + layout.source, prepend=-1) > 0
+    repeats = np.diff(np.append(np.flatnonzero(is_first), len(is_first)))
+    says = repeats.repeat(repeats).astype(float)
+    compared = np.argsort(-counts, kind="stable")[: min(MOST_SOURCES, np.count_nonzero(counts >= LEAST_OVERLAP))]
+    if len(compared) > 2 and not evidence.several:  # silences make all sources look alike
+        places = np.full(len(counts), -1)
+        places[compared] = np.arange(len(compared))
+        place = np.where(is_first & ~layout.denies, places[layout.source], -1)
+        copying = _copying(layout, place, len(compared))
+        _add_copies(layout.claim_start, np.where(copying.any(axis=0)[place], place, -1), copying, says)
+    return 1 / says
+
+
+def _copying(layout: Layout, place: Array, count: int) -> Array:
+    tallies = np.zeros((count, count, 2), np.int32)
+    stride = int(np.square(np.diff(layout.claim_start)).sum()) // (2 * MOST_PAIRS) + 1
+    _compare(layout.claim_start, layout.said, place, stride, tallies)
+    tallies = tallies + tallies.transpose(1, 0, 2)
+    ours, theirs = np.nonzero(tallies[..., 0] >= LEAST_OVERLAP)
+    (shared, agreed), accuracy = tallies[ours, theirs].T, np.full(count, 0.6)
+    for _ in range(ROUNDS):
+        other = accuracy[theirs]
+        pull = np.where(agreed > shared * accuracy[ours] * other, EXCESS_WEIGHT, 1) * other
+        fitted = (np.bincount(ours, pull * agreed, count) + 1) / (np.bincount(ours, pull * shared * other, count) + 1.5)
+        accuracy = np.minimum((accuracy + fitted) / 2, 1)
+    expected = shared * accuracy[ours] * accuracy[theirs]
+    # The root allows for chance, and the square keeps the slight likeness of all who find the same items hard.
+    excess = np.clip((agreed - expected - np.sqrt(shared)) / (shared - expected + 5), 0, 1) ** 2
+    copying = np.zeros((count, count))
+    copying[ours, theirs] = np.where(excess > LEAST_COPYING, excess, 0)
+    return copying
+
+
+@kernel
+def _compare(claim_start: Array, said: Array, place: Array, stride: int, tallies: Array) -> None:
+    for item in range(0, len(claim_start) - 1, stride):
+        for claim in range(claim_start[item], claim_start[item + 1]):
+            if place[claim] >= 0:
+                for earlier in range(claim_start[item], claim):
+                    if place[earlier] >= 0:
+                        tallies[place[claim], place[earlier], 0] += 1
+                        tallies[place[claim], place[earlier], 1] += said[claim] == said[earlier]
+
+
+@kernel
+def _add_copies(claim_start: Array, place: Array, copying: Array, says: Array) -> None:
+    for item in range(len(claim_start) - 1):
+        for claim in range(claim_start[item], claim_start[item + 1]):
+            if place[claim] >= 0:
+                for other in range(claim_start[item], claim_start[item + 1]):
+                    if place[other] >= 0:
+                        says[claim] += copying[place[claim], place[other]]

@@ -1,0 +1,141 @@
+"""Claims as flat arrays.
+
+An item's options are the values that it may have, and last one more that stands for any other. Where items can have
+several values, each pair of an item and a value takes the place of an item, with the options true and false.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from corrigo.claims.language import signs
+from corrigo.claims.table import FEATURE, as_numbers
+from corrigo.errors import CorrigoError
+from corrigo.kernels import Array, plain
+
+TRUE, FALSE = "true", "false"
+NO_POST = -1
+MOST_LABELS, ITEMS_PER_LABEL = 32, 4  # for values to be a set of labels that all items share
+MOST_CONFUSIONS = 20_000_000  # cells in all the sources' matrices
+MOST_CELLS = 100_000_000  # each claim has one for each option of its item
+
+
+class Layout(NamedTuple):
+    """The claims are in the order of their items."""
+
+    claim_start: Array  # by item
+    option_start: Array  # by item
+    cell_start: Array  # by claim
+    source: Array  # by claim
+    said: Array  # by claim: the option that it names
+    denies: Array  # by claim
+
+
+class Evidence:
+    def __init__(self, table: pl.DataFrame, reference: pl.DataFrame, several: bool) -> None:
+        """Of the tables that `claims_in` and `facts_in` give."""
+        self.table, self.reference, self.several = table, reference, several
+        rows = table.select("source", "item", "value", "denies", post=_post_numbers(table), silent=False)
+        self._keys = ["item", "value"] if several else ["item"]
+        if several:
+            rows = _with_silences(rows).with_columns(label=pl.when("silent").then(pl.lit(FALSE)).otherwise(pl.lit(TRUE)))
+            reference = reference.with_columns(label=pl.lit(TRUE))
+        else:
+            rows, reference = (each.with_columns(label="value") for each in (rows, reference))
+        self.items = rows.select(self._keys).unique().sort(self._keys)
+        self.sources = rows["source"].unique().sort()
+        numbered = self.items.with_row_index("number")
+        rows, facts = (each.join(numbered, self._keys) for each in (rows, reference))
+        labels = pl.concat([rows["label"], facts["label"], pl.Series([TRUE, FALSE] * several, dtype=pl.String)]).unique()
+        self.labels = labels.to_frame().sort(as_numbers(labels), "label", nulls_last=True).to_series()
+        rows = rows.select("number", "denies", "post", "silent", _codes("source", self.sources), _codes("label", self.labels))
+        rows = rows.sort("number", "source", "label", "denies", "post")
+        rows = rows.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
+        self._lay_out(rows, facts.select("number", "denies", _codes("label", self.labels)))
+
+    def _lay_out(self, rows: pl.DataFrame, facts: pl.DataFrame) -> None:
+        items, width = len(self.items), len(self.labels) + 1
+        self.item, self.silent = plain(rows["number"].to_numpy(), np.int64), rows["silent"].to_numpy()
+        claimed, known = (each["number"].to_numpy() * np.int64(width) + each["label"].to_numpy() for each in (rows, facts))
+        named = pl.Series(np.concatenate([claimed, known])).unique().to_numpy()
+        fits = width <= MOST_LABELS + 1 and width**2 * len(self.sources) <= MOST_CONFUSIONS
+        is_shared = len(named) >= ITEMS_PER_LABEL * len(self.labels) or (width == 3 and len(named) > 3)
+        self.shares_labels = self.several or (fits and is_shared and width > 2 and width * len(rows) <= MOST_CELLS)
+        others = np.arange(1, items + 1) * width - 1
+        options = np.arange(items * width) if self.shares_labels else np.sort(np.concatenate([named, others]))
+        self.option_item, self.label = np.divmod(options, width)  # by option
+        option_start = np.append(0, options.searchsorted(others) + 1)
+        self.widths = np.diff(option_start)
+        cell_start = np.append(0, self.widths[self.item].cumsum())
+        if cell_start[-1] > MOST_CELLS:
+            widest = self.widths.argmax()
+            raise CorrigoError(
+                f"Claims times rival values come to {cell_start[-1]:,}, and the limit is {MOST_CELLS:,}. "
+                f"Item {self.items['item'][int(widest)]!r} has the most values, {self.widths[widest] - 1:,}."
+            )
+        claim_start = np.append(0, np.bincount(self.item, minlength=items).cumsum())
+        source, denies = plain(rows["source"].to_numpy(), np.int64), plain(rows["denies"].to_numpy(), bool)
+        self.layout = Layout(claim_start, option_start, cell_start, source, options.searchsorted(claimed), denies)
+        self.facts, self.fact_denies = options.searchsorted(known), facts["denies"].to_numpy()  # options
+        self.posts = rows["post"].drop_nulls().unique().sort().to_numpy()  # the first row of each in `table`
+        numbers = rows["post"].fill_null(NO_POST).to_numpy()
+        self.post = np.where(numbers == NO_POST, NO_POST, self.posts.searchsorted(numbers))  # by claim
+
+    def claims_of(self, item: int) -> slice:
+        return slice(*self.layout.claim_start[item : item + 2])
+
+    def options_of(self, item: int) -> slice:
+        return slice(*self.layout.option_start[item : item + 2])
+
+    @cached_property
+    def claim_counts(self) -> Array:
+        """By source, with its silences."""
+        return np.bincount(self.layout.source, minlength=len(self.sources))
+
+    @cached_property
+    def post_source(self) -> Array:
+        sources, has_post = np.zeros(len(self.posts), int), self.post != NO_POST
+        sources[self.post[has_post]] = self.layout.source[has_post]
+        return sources
+
+    @cached_property
+    def source_features(self) -> pl.DataFrame:
+        """Each numeric column's mean for each source. Logarithms keep a few huge counts from ruling the rest."""
+        columns = pl.selectors.starts_with(FEATURE).as_expr()
+        if not (table := self.table.select("source", columns.sign() * columns.abs().log1p())).width > 1:
+            return pl.DataFrame()
+        means = table.group_by("source").mean().sort("source").drop("source")
+        return _standardised(means.rename(lambda name: name.removeprefix(FEATURE)))
+
+    @cached_property
+    def post_features(self) -> pl.DataFrame:
+        return _standardised(signs(self.table["text"].gather(self.posts))) if len(self.posts) else pl.DataFrame()
+
+
+def _post_numbers(table: pl.DataFrame) -> pl.Expr | pl.Series:
+    """A source's rows with the same text are one post, known by its first row."""
+    if table["text"].null_count() == len(table):
+        return pl.lit(None, pl.Int64)
+    first = pl.col("index").cast(pl.Int64).min().over("source", "text")
+    return table.with_row_index().select(pl.when(pl.col("text").is_not_null()).then(first)).to_series()
+
+
+def _with_silences(rows: pl.DataFrame) -> pl.DataFrame:
+    """A source that lists an item's values leaves the other ones out, which tells a little against them."""
+    listing, values = rows.filter(~pl.col("denies")).select("item", "source").unique(), rows.select("item", "value").unique()
+    sizes = listing.group_by("item").len().join(values.group_by("item").len(), "item")
+    if (total := (sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()) > MOST_CELLS // 5:
+        raise CorrigoError(f"The items' sources times their values come to {total:,}; the limit is {MOST_CELLS // 5:,}.")
+    silences = listing.join(values, "item").join(rows, ["item", "source", "value"], "anti")
+    return pl.concat([rows, silences.with_columns(denies=False, silent=True)], how="diagonal")
+
+
+def _codes(column: str, names: pl.Series) -> pl.Expr:
+    return pl.col(column).cast(pl.Enum(names)).to_physical()
+
+
+def _standardised(features: pl.DataFrame) -> pl.DataFrame:
+    scores = (pl.all() - pl.all().mean()) / (pl.all().std(0) + 1e-9)
+    return features.select(scores.fill_null(0).clip(-4, 4).round(5).cast(pl.Float32))

@@ -1,0 +1,170 @@
+"""Fits the sources, the posts and the items to each other, by expectation propagation over the three-way factors."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from corrigo.claims import support
+from corrigo.claims.copying import independence
+from corrigo.claims.credence import Credence
+from corrigo.claims.evidence import Evidence
+from corrigo.claims.relations import RIVALS, relations
+from corrigo.kernels import Array
+
+# From a confusion matrix for each source to one accuracy. The one that best predicts each claim from the rest wins.
+SHRINKAGES = (2.0, 5.0, 15.0, 50.0, 1000.0)
+CHOSEN_IN_ROUND = 2
+STUDIED_CLAIMS = 100_000  # for that choice
+MOST_ROUNDS, MOST_FURTHER_ROUNDS = 30, 8
+SETTLED = 1e-3  # the mean change of an item's chances
+UNLISTED = 1e-4  # the prior chance of a value outside a shared set of labels
+FACT_LOG_ODDS = 5.0  # of a known fact against all its rivals
+VOUCHING_LOG_ODDS = 2.0
+# Sources share blind spots. Taking their errors to correlate by this much keeps a large crowd from seeming certain.
+CORRELATION = 0.05
+
+
+class Told(NamedTuple):
+    """The log-odds that feedback adds."""
+
+    options: Array
+    sources: Array
+    posts: Array
+
+
+class Fit(NamedTuple):
+    chances: Array  # by option
+    heed: Array  # by claim: that its source is trustworthy and its post objective, as far as other claims tell
+    common: Array
+    shrinkage: Array  # one number
+    source_weights: Array
+    source_priors: Array
+    source_odds: Array
+    post_weights: Array
+    post_priors: Array
+    post_odds: Array
+
+
+class Learner:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self._layout = evidence, evidence.layout
+        self._relations, self.independence = relations(evidence), independence(evidence)
+        self.tempering = 1 / (1 + CORRELATION * np.maximum(np.bincount(evidence.item, self.independence) - 1, 0))
+        self.facts = np.zeros(len(evidence.label))  # by option: the log-odds that the reference adds
+        against = np.log(evidence.widths[evidence.option_item[evidence.facts]] - 1)
+        self.facts[evidence.facts] = np.where(evidence.fact_denies, -FACT_LOG_ODDS, FACT_LOG_ODDS + against)
+
+    def nothing_told(self) -> Told:
+        return Told(*(np.zeros(len(each)) for each in (self.evidence.label, self.evidence.sources, self.evidence.posts)))
+
+    @cached_property
+    def unaided(self) -> Fit:
+        """By the evidence alone."""
+        return self._settle(None, self.nothing_told(), MOST_ROUNDS)
+
+    def fit(self, told: Told) -> Fit:
+        """Every item counts, answered or not, so answers to the hardest ones do not make the sources look bad."""
+        return self._settle(self.unaided, told, MOST_FURTHER_ROUNDS)
+
+    def ratios(self, fit: Fit, told: Told, scale: float = 1.0, bonus: Array | None = None) -> Array:
+        """For each claim and option, as they go into the graph."""
+        voices = self._voices(fit.common, float(fit.shrinkage), told)._replace(
+            power=scale * self.independence * self.tempering[self.evidence.item]
+        )
+        return self._weigh(fit.chances, voices if bonus is None else voices._replace(bonus=np.exp(bonus)))
+
+    def scores(self, ratios: Array, heed: Array) -> Array:
+        """By option, the logarithm of what the claims say."""
+        return self._combine(ratios, heed, np.zeros(len(self.facts)))[0]
+
+    def prior(self, chances: Array) -> Array:
+        """By option, in logarithms."""
+        evidence, others = self.evidence, self._layout.option_start[1:] - 1
+        if evidence.shares_labels:
+            counts = np.bincount(evidence.label, chances) + 1
+            return np.log(np.append(counts[:-1] / counts.sum(), UNLISTED))[evidence.label]
+        prior = np.zeros(len(chances))
+        prior[others] = np.log(np.maximum(RIVALS - evidence.widths + 1, 1))
+        return prior
+
+    def _settle(self, start: Fit | None, told: Told, rounds: int) -> Fit:
+        evidence = self.evidence
+        sources = Credence(evidence.source_features, self._layout.source, told.sources, start and start.source_weights)
+        posts = Credence(evidence.post_features, evidence.post, told.posts, start and start.post_weights)
+        if start is None:
+            chances, heed = self._votes(), np.ones(len(evidence.item), np.float32)
+            voices = self._voices(self._common(chances), SHRINKAGES[2], told)
+        else:
+            chances, heed = start.chances, start.heed
+            voices = self._voices(start.common, float(start.shrinkage), told)
+        # Known facts must outweigh any crowd here, or they would teach nothing where it is wrong.
+        outside, objective = told.options + 100 * self.facts, np.float32(1)
+        for number in range(rounds):
+            if start is None and number == CHOSEN_IN_ROUND:
+                voices = voices._replace(shrinkage=self._best_shrinkage(chances, heed, voices))
+            if evidence.several:  # votes say little of how often a true value is left out
+                voices = voices._replace(common=self._common(chances))
+            before = chances
+            _, chances, fits = self._combine(self._weigh(chances, voices), heed, self.prior(chances) + outside)
+            sources.hear(messages := np.log(objective * fits + (1 - objective)))
+            heed = trusted = sources.chances(messages)
+            if len(evidence.posts):
+                posts.hear(messages := np.log(trusted * fits + (1 - trusted)))
+                objective = posts.chances(messages)
+                heed = trusted * objective
+            if number >= CHOSEN_IN_ROUND and np.abs(chances - before).sum() < SETTLED * len(evidence.items):
+                break
+        credences = (part for each in (sources, posts) for part in (each.weights, each.prior, each.odds))
+        return Fit(chances, heed, voices.common, np.array(voices.shrinkage), *credences)
+
+    def _votes(self) -> Array:
+        evidence, layout = self.evidence, self._layout
+        votes = np.bincount(layout.said, self.independence * ~layout.denies, len(self.facts)) + 0.01
+        votes += 100 * (self.facts > 0)
+        chances: Array = votes / np.add.reduceat(votes, layout.option_start[:-1])[evidence.option_item]
+        if evidence.several:  # a source may list few of the true values, so each is measured against the most listed
+            false, true, _ = chances.reshape(-1, 3).T
+            item = evidence.items["item"].rle_id().to_numpy()
+            true /= np.maximum.reduceat(true, np.flatnonzero(np.diff(item, prepend=-1)))[item] + 0.02
+            false[:] = 1 - true
+        return chances
+
+    def _common(self, chances: Array) -> Array:
+        """Taken once, from the votes. Left to move, it drifts to explain the sources' shared habits as truth."""
+        is_right, evidence = self._relations.is_right, self.evidence
+        is_checked = np.diff(self._layout.claim_start) > 1  # a lone claim always wins its vote
+        record = support.records(self._layout, self._relations, chances * is_checked[evidence.option_item], len(evidence.sources))
+        seen = record.kinds.sum(axis=0).reshape(is_right.shape)
+        # A wrong value is seldom a near one, unless the claims show otherwise.
+        usual = 1 if evidence.shares_labels else np.where(np.arange(is_right.size) == 1, 4, 0.2)
+        counts = seen + np.where(is_right, 2 * np.sum(usual * ~is_right[0]), usual)
+        common: Array = counts / counts.sum(axis=1, keepdims=True)
+        return common
+
+    def _best_shrinkage(self, chances: Array, heed: Array, voices: support.Voices) -> float:
+        stride = len(heed) // STUDIED_CLAIMS + 1
+        studied = np.flatnonzero(self.evidence.item % stride == 0)
+        prior, plain = self.prior(chances), voices._replace(hedged=False, power=np.ones(len(heed)))
+
+        def likelihood(shrinkage: float) -> float:
+            ratios = self._weigh(chances, plain._replace(shrinkage=shrinkage), stride)
+            fits = self._combine(ratios, heed, prior, stride)[2][studied]
+            return float(np.log(heed[studied] * fits + (1 - heed[studied])).sum(dtype=float))
+
+        return max(SHRINKAGES, key=likelihood)
+
+    def _voices(self, common: Array, shrinkage: float, told: Told) -> support.Voices:
+        is_vouched = told.sources > VOUCHING_LOG_ODDS
+        return support.Voices(common, shrinkage, True, is_vouched, np.ones(len(is_vouched)), self.independence)
+
+    def _weigh(self, chances: Array, voices: support.Voices, stride: int = 1) -> Array:
+        record = support.records(self._layout, self._relations, chances, len(self.evidence.sources))
+        ratios = np.empty(self._layout.cell_start[-1], np.float32)
+        support.weigh(self._layout, self._relations, chances, record, voices, stride, ratios)
+        return ratios
+
+    def _combine(self, ratios: Array, heed: Array, outside: Array, stride: int = 1) -> tuple[Array, Array, Array]:
+        scores, chances, fits = np.empty(len(outside)), np.empty(len(outside)), np.empty(len(heed), np.float32)
+        support.combine(self._layout, ratios, heed, outside, stride, scores, chances, fits)
+        return scores, chances, fits
