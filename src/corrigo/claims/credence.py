@@ -32,7 +32,9 @@ class Credence:
             stride = len(heard) // MOST_STUDIED + 1
             slopes = self._features[::stride] * surprises[::stride, None]
             curvature = stride * slopes.T @ slopes + np.eye(len(self.weights)) / WEIGHT_SPREAD**2
-            step = np.linalg.solve(curvature, surprises.astype(np.float32) @ self._features - self.weights / WEIGHT_SPREAD**2)
+            step = np.linalg.solve(
+                curvature, surprises.astype(np.float32) @ self._features - self.weights / WEIGHT_SPREAD**2
+            )
             self.weights = self.weights + step / max(np.linalg.norm(step) / LARGEST_STEP, 1)
             self.prior = self._prior()
         self.odds = self.prior + heard

@@ -40,7 +40,9 @@ class Evidence:
         rows = table.select("source", "item", "value", "denies", post=_post_numbers(table), silent=False)
         self._keys = ["item", "value"] if several else ["item"]
         if several:
-            rows = _with_silences(rows).with_columns(label=pl.when("silent").then(pl.lit(FALSE)).otherwise(pl.lit(TRUE)))
+            rows = _with_silences(rows).with_columns(
+                label=pl.when("silent").then(pl.lit(FALSE)).otherwise(pl.lit(TRUE))
+            )
             reference = reference.with_columns(label=pl.lit(TRUE))
         else:
             rows, reference = (each.with_columns(label="value") for each in (rows, reference))
@@ -48,9 +50,13 @@ class Evidence:
         self.sources = rows["source"].unique().sort()
         numbered = self.items.with_row_index("number")
         rows, facts = (each.join(numbered, self._keys) for each in (rows, reference))
-        labels = pl.concat([rows["label"], facts["label"], pl.Series([TRUE, FALSE] * several, dtype=pl.String)]).unique()
+        labels = pl.concat(
+            [rows["label"], facts["label"], pl.Series([TRUE, FALSE] * several, dtype=pl.String)]
+        ).unique()
         self.labels = labels.to_frame().sort(as_numbers(labels), "label", nulls_last=True).to_series()
-        rows = rows.select("number", "denies", "post", "silent", _codes("source", self.sources), _codes("label", self.labels))
+        rows = rows.select(
+            "number", "denies", "post", "silent", _codes("source", self.sources), _codes("label", self.labels)
+        )
         rows = rows.sort("number", "source", "label", "denies", "post")
         rows = rows.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
         self._lay_out(rows, facts.select("number", "denies", _codes("label", self.labels)))
@@ -58,7 +64,9 @@ class Evidence:
     def _lay_out(self, rows: pl.DataFrame, facts: pl.DataFrame) -> None:
         items, width = len(self.items), len(self.labels) + 1
         self.item, self.silent = plain(rows["number"].to_numpy(), np.int64), rows["silent"].to_numpy()
-        claimed, known = (each["number"].to_numpy() * np.int64(width) + each["label"].to_numpy() for each in (rows, facts))
+        claimed, known = (
+            each["number"].to_numpy() * np.int64(width) + each["label"].to_numpy() for each in (rows, facts)
+        )
         named = pl.Series(np.concatenate([claimed, known])).unique().to_numpy()
         fits = width <= MOST_LABELS + 1 and width**2 * len(self.sources) <= MOST_CONFUSIONS
         is_shared = len(named) >= ITEMS_PER_LABEL * len(self.labels) or (width == 3 and len(named) > 3)
@@ -90,9 +98,17 @@ class Evidence:
         return slice(*self.layout.option_start[item : item + 2])
 
     @cached_property
+    def item_numbers(self) -> dict[tuple[str, ...], int]:
+        return dict(zip(self.items.rows(), range(len(self.items)), strict=True))
+
+    @cached_property
     def claim_counts(self) -> Array:
         """By source, with its silences."""
         return np.bincount(self.layout.source, minlength=len(self.sources))
+
+    @cached_property
+    def spoken_counts(self) -> Array:
+        return np.bincount(self.layout.source[~self.silent], minlength=len(self.sources))
 
     @cached_property
     def post_source(self) -> Array:
@@ -124,10 +140,15 @@ def _post_numbers(table: pl.DataFrame) -> pl.Expr | pl.Series:
 
 def _with_silences(rows: pl.DataFrame) -> pl.DataFrame:
     """A source that lists an item's values leaves the other ones out, which tells a little against them."""
-    listing, values = rows.filter(~pl.col("denies")).select("item", "source").unique(), rows.select("item", "value").unique()
+    listing, values = (
+        rows.filter(~pl.col("denies")).select("item", "source").unique(),
+        rows.select("item", "value").unique(),
+    )
     sizes = listing.group_by("item").len().join(values.group_by("item").len(), "item")
     if (total := (sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()) > MOST_CELLS // 5:
-        raise CorrigoError(f"The items' sources times their values come to {total:,}; the limit is {MOST_CELLS // 5:,}.")
+        raise CorrigoError(
+            f"The items' sources times their values come to {total:,}; the limit is {MOST_CELLS // 5:,}."
+        )
     silences = listing.join(values, "item").join(rows, ["item", "source", "value"], "anti")
     return pl.concat([rows, silences.with_columns(denies=False, silent=True)], how="diagonal")
 

@@ -32,6 +32,10 @@ class Told(NamedTuple):
     sources: Array
     posts: Array
 
+    @property
+    def is_vouched(self) -> Array:
+        return self.sources > VOUCHING_LOG_ODDS
+
 
 class Fit(NamedTuple):
     chances: Array  # by option
@@ -54,9 +58,13 @@ class Learner:
         self.facts = np.zeros(len(evidence.label))  # by option: the log-odds that the reference adds
         against = np.log(evidence.widths[evidence.option_item[evidence.facts]] - 1)
         self.facts[evidence.facts] = np.where(evidence.fact_denies, -FACT_LOG_ODDS, FACT_LOG_ODDS + against)
+        self.is_known = np.zeros(len(evidence.items), bool)  # by item: the reference says what is true
+        self.is_known[evidence.option_item[evidence.facts[~evidence.fact_denies | evidence.several]]] = True
 
     def nothing_told(self) -> Told:
-        return Told(*(np.zeros(len(each)) for each in (self.evidence.label, self.evidence.sources, self.evidence.posts)))
+        return Told(
+            *(np.zeros(len(each)) for each in (self.evidence.label, self.evidence.sources, self.evidence.posts))
+        )
 
     @cached_property
     def unaided(self) -> Fit:
@@ -67,9 +75,9 @@ class Learner:
         """Every item counts, answered or not, so answers to the hardest ones do not make the sources look bad."""
         return self._settle(self.unaided, told, MOST_FURTHER_ROUNDS)
 
-    def ratios(self, fit: Fit, told: Told, scale: float = 1.0, bonus: Array | None = None) -> Array:
+    def ratios(self, fit: Fit, is_vouched: Array, scale: float = 1.0, bonus: Array | None = None) -> Array:
         """For each claim and option, as they go into the graph."""
-        voices = self._voices(fit.common, float(fit.shrinkage), told)._replace(
+        voices = self._voices(fit.common, float(fit.shrinkage), is_vouched)._replace(
             power=scale * self.independence * self.tempering[self.evidence.item]
         )
         return self._weigh(fit.chances, voices if bonus is None else voices._replace(bonus=np.exp(bonus)))
@@ -78,7 +86,16 @@ class Learner:
         """By option, the logarithm of what the claims say."""
         return self._combine(ratios, heed, np.zeros(len(self.facts)))[0]
 
-    def prior(self, chances: Array) -> Array:
+    def outside(self, told: Told) -> Array:
+        """By option. Known facts must outweigh any crowd in learning, or they would teach nothing where it is wrong."""
+        logs: Array = told.options + 100 * self.facts
+        return logs
+
+    def tempered_prior(self, fit: Fit) -> Array:
+        prior: Array = self._prior(fit.chances) * self.tempering[self.evidence.option_item]
+        return prior
+
+    def _prior(self, chances: Array) -> Array:
         """By option, in logarithms."""
         evidence, others = self.evidence, self._layout.option_start[1:] - 1
         if evidence.shares_labels:
@@ -94,19 +111,18 @@ class Learner:
         posts = Credence(evidence.post_features, evidence.post, told.posts, start and start.post_weights)
         if start is None:
             chances, heed = self._votes(), np.ones(len(evidence.item), np.float32)
-            voices = self._voices(self._common(chances), SHRINKAGES[2], told)
+            voices = self._voices(self._common(chances), SHRINKAGES[2], told.is_vouched)
         else:
             chances, heed = start.chances, start.heed
-            voices = self._voices(start.common, float(start.shrinkage), told)
-        # Known facts must outweigh any crowd here, or they would teach nothing where it is wrong.
-        outside, objective = told.options + 100 * self.facts, np.float32(1)
+            voices = self._voices(start.common, float(start.shrinkage), told.is_vouched)
+        outside, objective = self.outside(told), np.float32(1)
         for number in range(rounds):
             if start is None and number == CHOSEN_IN_ROUND:
                 voices = voices._replace(shrinkage=self._best_shrinkage(chances, heed, voices))
             if evidence.several:  # votes say little of how often a true value is left out
                 voices = voices._replace(common=self._common(chances))
             before = chances
-            _, chances, fits = self._combine(self._weigh(chances, voices), heed, self.prior(chances) + outside)
+            _, chances, fits = self._combine(self._weigh(chances, voices), heed, self._prior(chances) + outside)
             sources.hear(messages := np.log(objective * fits + (1 - objective)))
             heed = trusted = sources.chances(messages)
             if len(evidence.posts):
@@ -134,7 +150,9 @@ class Learner:
         """Taken once, from the votes. Left to move, it drifts to explain the sources' shared habits as truth."""
         is_right, evidence = self._relations.is_right, self.evidence
         is_checked = np.diff(self._layout.claim_start) > 1  # a lone claim always wins its vote
-        record = support.records(self._layout, self._relations, chances * is_checked[evidence.option_item], len(evidence.sources))
+        record = support.records(
+            self._layout, self._relations, chances * is_checked[evidence.option_item], len(evidence.sources)
+        )
         seen = record.kinds.sum(axis=0).reshape(is_right.shape)
         # A wrong value is seldom a near one, unless the claims show otherwise.
         usual = 1 if evidence.shares_labels else np.where(np.arange(is_right.size) == 1, 4, 0.2)
@@ -145,7 +163,7 @@ class Learner:
     def _best_shrinkage(self, chances: Array, heed: Array, voices: support.Voices) -> float:
         stride = len(heed) // STUDIED_CLAIMS + 1
         studied = np.flatnonzero(self.evidence.item % stride == 0)
-        prior, plain = self.prior(chances), voices._replace(hedged=False, power=np.ones(len(heed)))
+        prior, plain = self._prior(chances), voices._replace(hedged=False, power=np.ones(len(heed)))
 
         def likelihood(shrinkage: float) -> float:
             ratios = self._weigh(chances, plain._replace(shrinkage=shrinkage), stride)
@@ -154,8 +172,7 @@ class Learner:
 
         return max(SHRINKAGES, key=likelihood)
 
-    def _voices(self, common: Array, shrinkage: float, told: Told) -> support.Voices:
-        is_vouched = told.sources > VOUCHING_LOG_ODDS
+    def _voices(self, common: Array, shrinkage: float, is_vouched: Array) -> support.Voices:
         return support.Voices(common, shrinkage, True, is_vouched, np.ones(len(is_vouched)), self.independence)
 
     def _weigh(self, chances: Array, voices: support.Voices, stride: int = 1) -> Array:

@@ -37,7 +37,9 @@ def _confusions(evidence: Evidence) -> Relations:
     label = evidence.label[evidence.layout.said]
     kind = np.arange((count + 1) * count, dtype=np.int16).reshape(count + 1, count).T.flatten()
     habit, usual = source * count + label, np.bincount(label) / len(label)
-    noise = (np.bincount(habit)[habit] - 1 + HABIT_PRIOR * usual[label]) / (evidence.claim_counts[source] - 1 + HABIT_PRIOR)
+    noise = (np.bincount(habit)[habit] - 1 + HABIT_PRIOR * usual[label]) / (
+        evidence.claim_counts[source] - 1 + HABIT_PRIOR
+    )
     return Relations(label * (count + 1), kind, np.ones(len(kind), np.float32), noise, np.eye(count + 1, count) > 0)
 
 
@@ -85,14 +87,17 @@ def _relate(
                     band = int(np.ceil(np.log2(max(abs(gap) - 1e-6, 1.0))))
                     kind[pair], share[pair] = NUMERIC + 2 * band + (gap > 0), 0.5 ** max(band - 1, 0)
                 else:
-                    ours, theirs = words[word_start[claimed] : word_start[claimed + 1]], words[word_start[true] : word_start[true + 1]]
+                    ours, theirs = (
+                        words[word_start[claimed] : word_start[claimed + 1]],
+                        words[word_start[true] : word_start[true + 1]],
+                    )
                     kind[pair], share[pair] = _by_words(ours, theirs)
                 pair += 1
 
 
 @inlined
 def _by_words(claimed: Array, true: Array) -> tuple[int, float]:
-    """There are few ways to leave words out and many to add some, so a part supports the whole more than the reverse."""
+    """There are few ways to leave words out and many to add some, so a part supports the whole most."""
     shared = place = 0
     for word in claimed:
         while place < len(true) and true[place] < word:

@@ -35,12 +35,14 @@ def infer(
     method: Method = "auto",
     project: StrPath | None = None,
     overwrite: bool = False,
+    cluster: str | None = None,
     **settings: Any,
 ) -> "GraphProject":
     """Work out the marginals of a `FactorGraph`, or of a UAI or BIF file.
 
     `evidence` is a UAI evidence file, or a mapping from variables to states. The result is saved at `project`, or
-    kept in memory. Other keywords are those of `corrigo.graph.Settings`.
+    kept in memory. `cluster` is the address of a Dask scheduler, whose workers share the belief propagation.
+    Other keywords are those of `corrigo.graph.Settings`.
     """
     inputs = [Path(given) for given in (model, evidence) if isinstance(given, str | PathLike)]
     path, chosen = check_destination(project, inputs, overwrite), Settings(method, **settings)
@@ -54,7 +56,7 @@ def infer(
             read_evidence(Path(evidence), graph)
         begin("solving")
         try:
-            inferred = Beliefs(graph.freeze(), chosen)
+            inferred = Beliefs(graph.freeze(), chosen, cluster=cluster)
         except ImpossibleError as error:
             if inputs:
                 error.args = (f"{' with '.join(map(str, inputs))}: {error}",)
@@ -63,7 +65,7 @@ def infer(
             _logger.warning("Inference did not converge, so some marginals may be far off.")
         begin("saving")
         solved = GraphModel(inferred)
-        return GraphProject._create(path, solved, inferred.graph.arrays(), asdict(chosen), inputs, overwrite)
+        return GraphProject._create(path, solved, inferred.graph.arrays(), asdict(inferred.settings), inputs, overwrite)
 
 
 def _read_model(model: StrPath, lacks_evidence: bool) -> FactorGraph:
