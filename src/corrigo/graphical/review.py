@@ -52,8 +52,11 @@ class InferenceReview(ABC):
     def gains(self, variables: Array) -> Array:
         """The bits and the errors."""
         if len(stale := variables[self._is_stale.take(variables)]):
-            self._gains[:, stale], self._is_stale[stale] = np.maximum(self.inferred.gains(stale), 0), False
+            self._gains[:, stale], self._is_stale[stale] = np.maximum(self.fresh_gains(stale), 0), False
         return self._gains.take(variables, axis=1)
+
+    def fresh_gains(self, variables: Array) -> Array:
+        return np.array(self.inferred.gains(variables))
 
     def sketch(self) -> "InferenceReview":
         """Where to imagine answers."""
@@ -69,6 +72,9 @@ class InferenceReview(ABC):
 
 class GraphReview(InferenceReview):
     inferred: Beliefs
+
+    def fresh_gains(self, variables: Array) -> Array:
+        return np.array(self.inferred.gains(variables, counted=self.counted))
 
     def sketch(self) -> "GraphReview":
         """Here, or by propagation alone if each imagined answer would solve a wide component again."""
@@ -132,7 +138,7 @@ class GraphAgenda:
         variables = self._open if places is None else self._open[places]
         gains = self._review.gains(variables)
         if places is not None and len(moved := variables[is_moved := self._imagined[variables] > 0]):
-            before, after = self._sketch.gains(moved), np.array(self._sketch.inferred.gains(moved))
+            before, after = self._sketch.gains(moved), self._sketch.fresh_gains(moved)
             gains[:, is_moved] *= np.minimum((after + SETTLED_BITS) / (before + SETTLED_BITS), 1)
         bits, errors = gains
         return Worth(bits, errors, errors + ERRORS_PER_BIT * bits)

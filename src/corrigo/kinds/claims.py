@@ -133,7 +133,7 @@ class ClaimsProject(Project[ClaimsModel]):
 
     def add(self, *inputs: Any) -> dict[str, int]:
         """Take in more tables of claims. Returns how many claims were `added`, and how many were known already."""
-        named, settings, counts = _named(inputs), self.settings, {}
+        named, settings, counts = _named(inputs), self.settings, dict[str, int]()
         given = pl.concat([claims_in(table, name, settings) for name, table in read_tables(named).items()])
 
         def revise(model: ClaimsModel, live: Sequence[Feedback]) -> Revision[ClaimsModel] | None:
