@@ -34,6 +34,9 @@ if TYPE_CHECKING:
 )
 @click.option("--apart-if-different", metavar="COLUMN", multiple=True, help="Two values here forbid one. Repeatable.")
 @click.option("--precision-first", is_flag=True, help="Leave doubtful records apart.")
+@click.option(
+    "--pairs", type=options.FILE, metavar="FILE", help="Another tool's scores for pairs, as further evidence."
+)
 @click.option("--model", type=click.Choice(["learned", "paper"]), help="The entity model.  [default: learned]")
 @click.option("--seed", type=int, help="The seed of all random choices.  [default: 0]")
 @click.option("--settings", type=options.FILE, metavar="FILE", help="Read settings from TOML. Options override them.")
@@ -49,6 +52,7 @@ def resolve(
     same_if_equal: tuple[str, ...],
     apart_if_different: tuple[str, ...],
     precision_first: bool,
+    pairs: Path | None,
     model: Literal["learned", "paper"] | None,
     seed: int | None,
     settings: Path | None,
@@ -68,7 +72,7 @@ def resolve(
     from corrigo.project import check_output
 
     if out:
-        check_output(out, [*files, *filter(None, [settings])], project)
+        check_output(out, [*files, *filter(None, [settings, pairs])], project)
         check_table_destination(out)
     if write_settings:
         check_output(write_settings, files, project)
@@ -85,6 +89,7 @@ def resolve(
         same_if_equal=same_if_equal or None,
         apart_if_different=apart_if_different or None,
         precision_first=precision_first or None,
+        pairs=pairs,
     )
     with resolved:
         if out:
@@ -117,15 +122,23 @@ def _split_role(assignment: str) -> tuple[str, str]:
 @click.command()
 @options.project
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
+@click.option("--pairs", is_flag=True, help="The file holds another tool's scores for pairs of records.")
 @options.as_json
-def add(path: Path, files: tuple[Path, ...], as_json: bool) -> None:
+def add(path: Path, files: tuple[Path, ...], pairs: bool, as_json: bool) -> None:
     """Take in more evidence, of the form that the project was made from.
 
     In a table of records, a row with a known id is that record again.
 
     \b
       corrigo add people.corrigo more.csv
+      corrigo add people.corrigo predictions.parquet --pairs
     """
+    if pairs:
+        if len(files) > 1:
+            raise CorrigoError("Add one table of pairs at a time.")
+        with entity_project(path) as entities:
+            _say_counts(cast("EntityProject", entities).add_pairs(files[0]), as_json)
+        return
     with corrigo.open(path) as project:
         _say_counts(project.add(*files), as_json)
 

@@ -12,7 +12,8 @@ from corrigo.entities import factors, hierarchy
 from corrigo.entities.authors.mentions import Mentions
 from corrigo.entities.authors.people import coauthor_column
 from corrigo.entities.fit import Fit
-from corrigo.entities.groups import inverse
+from corrigo.entities.groups import Pairs, flagged, inverse
+from corrigo.entities.outside import Listed
 from corrigo.entities.paper import PaperModel
 from corrigo.entities.records import Records, source_column, stripped
 from corrigo.entities.roles import infer_roles
@@ -65,6 +66,18 @@ class Evidence:
     def cells(self, records: Array) -> pl.DataFrame:
         """Of these records, as text."""
         return _as_text(self.records.cells[self.rows[records]])
+
+    def listed(self, records: Array) -> Listed | None:
+        """Another tool's scores, with these records numbered by their place."""
+        if (table := self.records.pairs) is None:
+            return None
+        ids = self.records.ids.gather(self.rows[records])
+        numbers = pl.int_range(len(ids), dtype=pl.Int32, eager=True)
+        ends = np.stack([table[side].replace_strict(ids, numbers, default=-1).to_numpy() for side in ("left", "right")])
+        inside = ends.min(axis=0) >= 0
+        keys = Pairs(*ends[:, inside]).keys()
+        order = np.argsort(keys)
+        return Listed(keys[order], table["score"].to_numpy()[inside][order], flagged(ends[ends >= 0], len(ids)))
 
     @cached_property
     def rules(self) -> Rules:

@@ -12,6 +12,7 @@ from corrigo.entities.groups import Groups
 from corrigo.entities.hashes import Counts
 from corrigo.entities.index import Index
 from corrigo.entities.matching import MatchingWeights
+from corrigo.entities.outside import OutsideWeights
 from corrigo.entities.relatives import Relatives
 from corrigo.entities.table import Table
 from corrigo.kernels import Array
@@ -37,6 +38,7 @@ class Fit(NamedTuple):
     weights: RecordWeights | None = None
     background: Background | None = None
     blocks: Array = np.empty(0, np.int32)  # a key for each author mention
+    outside: OutsideWeights | None = None
     changes: int = 0  # records added, changed or removed since
 
     @staticmethod

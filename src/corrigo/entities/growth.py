@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from corrigo import progress
 from corrigo.entities import upkeep
 from corrigo.entities.edges import ENTITY_LINKAGE, Edges
 from corrigo.entities.evidence import Evidence
@@ -16,7 +17,7 @@ from corrigo.entities.groups import Pairs, flagged, renumbered
 from corrigo.entities.linkage import agglomerate, components
 from corrigo.entities.records import Records, differing
 from corrigo.entities.rules import Rules
-from corrigo.entities.settings import Role
+from corrigo.entities.settings import Role, Settings
 from corrigo.entities.solution import Solution, score_pairs, solve
 from corrigo.entities.surroundings import score_around, whole_entities
 from corrigo.entities.table import COMPARED_ROLES
@@ -41,8 +42,7 @@ def revised(evidence: Evidence, solution: Solution, records: Records) -> tuple[E
     grown, fit = Evidence(records, settings, np.append(rows[stays], new)), solution.fit
     changes = max(len(new), int((~stays).sum())) + (fit.changes if fit else 0)
     if fit is None or changes > STALE_SHARE * len(records) or _fills_a_column(grown, fit, new):
-        grown = grown.in_order
-        return grown, solve(grown, score_pairs(grown, lambda stage: None), [])
+        return solved_anew(records, settings)
 
     bereaved, aided_bereaved = (_left_behind(labels, stays) for labels in (solution.unaided_labels, solution.labels))
     added = np.arange(len(grown) - len(new), len(grown))
@@ -51,6 +51,15 @@ def revised(evidence: Evidence, solution: Solution, records: Records) -> tuple[E
     if len(touched):
         solution = _rescored(grown, solution, touched)
     return grown, _regrouped_under_weights(solution, np.union1d(touched, aided_bereaved))
+
+
+def solved_anew(records: Records, settings: Settings) -> tuple[Evidence, Solution]:
+    with progress.stages("Resolving", 4) as advance:
+        advance("reading the columns")
+        evidence = Evidence(records, settings)
+        scores = score_pairs(evidence, advance)
+        advance("forming entities")
+        return evidence, solve(evidence, scores, [])
 
 
 def _new_rows(evidence: Evidence, records: Records) -> Array:
@@ -89,6 +98,8 @@ def _rescored(evidence: Evidence, solution: Solution, touched: Array) -> Solutio
     """With new edges for the entities of the touched records, and with those entities as they are without feedback."""
     assert solution.fit is not None
     records, scores = score_around(evidence, solution, solution.fit, touched)
+    if solution.fit.outside is not None and (listed := evidence.listed(records)) is not None:
+        scores = scores.with_outside(listed, solution.fit.outside)
     rules, log_odds = solution.rules.take(records), scores.log_odds
     unaided = aided = scores.edges(log_odds)
     if solution.taught.any():

@@ -50,9 +50,10 @@ def with_table(records: Records, name: str, table: pl.DataFrame, settings: Setti
         grown = grown.with_columns(
             pl.concat([grown[column], fresh[column]]).gather(origins) for column in cells.columns
         )
+    pairs = _pairs_without(records, ids.filter(known).filter(changed))
     files = None if records.files is None else records.files.clone().extend_constant(name, counts["added"])
     ids, sources = pl.concat([records.ids, ids.filter(~known)]), pl.concat([records.sources, sources.filter(~known)])
-    return Records(ids, sources, grown, files), counts
+    return Records(ids, sources, grown, files, pairs), counts
 
 
 def without(records: Records, ids: Sequence[str]) -> Records:
@@ -63,7 +64,19 @@ def without(records: Records, ids: Sequence[str]) -> Records:
     if not kept.any():
         raise CorrigoError("A project must keep at least one record. To be rid of them all, delete the project.")
     files = None if records.files is None else records.files.filter(kept)
-    return Records(records.ids.filter(kept), records.sources.filter(kept), records.cells.filter(kept), files)
+    return Records(
+        records.ids.filter(kept),
+        records.sources.filter(kept),
+        records.cells.filter(kept),
+        files,
+        _pairs_without(records, wanted),
+    )
+
+
+def _pairs_without(records: Records, ids: pl.Series) -> pl.DataFrame | None:
+    if records.pairs is None:
+        return None
+    return records.pairs.filter(~pl.any_horizontal(pl.col("left", "right").is_in(ids.implode())))
 
 
 def _lined_up(name: str, cells: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFrame:

@@ -15,6 +15,7 @@ from corrigo.entities.hashes import Counts
 from corrigo.entities.index import Index
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.matching import MatchingWeights, matched
+from corrigo.entities.outside import Listed
 from corrigo.entities.pair_model import PairModel
 from corrigo.entities.pooling import pooled_log_odds
 from corrigo.entities.scores import Scores
@@ -33,16 +34,16 @@ HOPELESS_LOG_ODDS = -12.0
 
 
 def score_records(
-    table: Table, sources: Array, suggested: Pairs, random: np.random.Generator, advance: Callable[[str], None]
+    table: Table, sources: Array, listed: Listed | None, random: np.random.Generator, advance: Callable[[str], None]
 ) -> Scores:
-    """The `suggested` pairs are compared as well."""
+    """The best of another tool's pairs are compared as well, once the weights are learned."""
     advance("finding similar records")
     near, groups = candidates.first_guess(table)
     holders, guessed = token_holders(table, groups), len(groups)
     rarity = Rarity.of_holders(table.values, holders, guessed)
     comparer = Comparer(table, rarity)
     compare: Compare = comparer
-    compared = compare(joined(near, suggested, candidates.pairs_within(groups, random)).distinct())
+    compared = compare(joined(near, candidates.pairs_within(groups, random)).distinct())
     clean = clean_sources(sources, compared)
 
     advance("learning what agreement is worth")
@@ -50,6 +51,8 @@ def score_records(
     for done in range(rounds := 3 if brief else 4):
         last = done == rounds - 1
         model = PairModel.learn(table, compare, compared, groups, random)
+        if last and listed is not None:
+            compared = compared.plus(compare(listed.missed(Pairs.of_keys(tried), groups.labels)))
         sizes = np.bincount(groups.sizes)
         hopeful, scores, matching = scored(model, compared, sizes if last or not brief else None, sources, clean)
         # The first model is too rough to rule a pair out for good.

@@ -23,6 +23,7 @@ class Records:
     sources: pl.Series  # the table, the value of the source column, or "table/value"
     cells: pl.DataFrame  # as loaded, without the id column
     files: pl.Series | None = None  # the table of each row, where there are several
+    pairs: pl.DataFrame | None = None  # another tool's `score` for pairs of ids, `left` and `right`
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,12 +50,14 @@ class Records:
     def parts(self) -> dict[str, Any]:
         """As they are stored."""
         keys = pl.DataFrame([self.ids, self.sources, *([] if self.files is None else [self.files])])
-        return {"keys": keys, "cells": self.cells}
+        return {"keys": keys, "cells": self.cells} | ({} if self.pairs is None else {"pairs": self.pairs})
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, Any]) -> Self:
         keys = parts["keys"]
-        return cls(keys["id"], keys["source"], parts["cells"], keys.get_column("file", default=None))
+        return cls(
+            keys["id"], keys["source"], parts["cells"], keys.get_column("file", default=None), parts.get("pairs")
+        )
 
     def places(self, ids: pl.Series) -> pl.Series:
         """The row of each of these ids, or null."""

@@ -14,7 +14,7 @@ from corrigo.entities.text import comparable
 from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
 
-PRECISE_LINKAGE = Linkage(0.95, 0.7)
+PRECISE_LINKAGE = Linkage(0.95, 0.7, 1.0)
 
 
 class Rules(NamedTuple):

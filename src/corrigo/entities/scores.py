@@ -1,17 +1,19 @@
 """Candidate pairs scored without labels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from corrigo.entities import logistic
+from corrigo.entities import logistic, outside
 from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, Edges
 from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Pairs
 from corrigo.entities.linkage import agglomerate
 from corrigo.entities.matching import Matching
+from corrigo.entities.outside import Listed, OutsideWeights
+from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
 
 
@@ -27,6 +29,24 @@ class Scores:
 
     def chances(self, log_odds: Array) -> Array:
         return logistic.sigmoid(log_odds) if self.matching is None else self.matching.chances(log_odds)
+
+    def with_outside(self, listed: Listed, weights: OutsideWeights | None = None) -> "Scores":
+        """With another tool's scores added in, and as a last term. Their weights are learned unless given."""
+        theirs = listed.of(self.pairs)
+        if weights is None:
+            known = np.flatnonzero(~np.isnan(theirs))
+            known = known[:: 1 + len(known) // outside.SAMPLE_PAIRS]
+            chances = logistic.sigmoid(self.margins(self.chances(self.log_odds))[known])
+            together = self.pairs.take(known).agree(self.labels)
+            weights = OutsideWeights.learn(theirs[known], self.terms(known).astype(float), chances, together)
+        surprises = in_chunks(len(theirs), lambda part: weights.surprises(theirs[part], self.terms(part)))
+        return replace(
+            self,
+            log_odds=self.log_odds + weights.log_odds(surprises),
+            terms=lambda part: np.column_stack([self.terms(part), surprises[part]]),
+            spreads=np.append(self.spreads, outside.SPREAD),
+            fit=self.fit and self.fit._replace(outside=weights),
+        )
 
     def edges(self, log_odds: Array) -> Edges:
         return Edges(self.pairs, np.clip(self.chances(log_odds), LEAST_DOUBT, 1 - LEAST_DOUBT).astype(np.float32))

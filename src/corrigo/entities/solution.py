@@ -134,9 +134,12 @@ def _score(evidence: Evidence, advance: Callable[[str], None]) -> Scores:
     random = np.random.default_rng(evidence.settings.seed)
     if not evidence.comparable or evidence.paper is not None:
         return Scores(len(evidence), NO_PAIRS, np.empty(0, np.float32), lambda _: np.empty((0, 0)), np.empty(0))
+    listed = evidence.listed(np.arange(len(evidence)))
     if evidence.mentions is not None:
-        return fit_mentions(evidence.mentions, evidence.table, random, advance)
-    return score_records(evidence.table, evidence.sources, NO_PAIRS, random, advance)
+        scores = fit_mentions(evidence.mentions, evidence.table, random, advance)
+    else:
+        scores = score_records(evidence.table, evidence.sources, listed, random, advance)
+    return scores if listed is None else scores.with_outside(listed)
 
 
 def _solve(evidence: Evidence, scores: Scores, statements: Sequence[Statement]) -> Solution:

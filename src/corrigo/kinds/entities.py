@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,12 +11,15 @@ import polars as pl
 
 from corrigo import progress
 from corrigo.entities import growth, intake
+from corrigo.entities.evidence import Evidence
 from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
+from corrigo.entities.pair_tables import with_pairs
 from corrigo.entities.records import Records, around
 from corrigo.entities.references import References
 from corrigo.entities.rules import PRECISE_LINKAGE
 from corrigo.entities.settings import Settings
+from corrigo.entities.solution import Solution
 from corrigo.entities.truth import EntityTruth
 from corrigo.errors import CorrigoError
 from corrigo.formats.reading import name_tables, read_table, read_tables
@@ -38,20 +42,22 @@ def resolve(
     same_if_equal: str | Sequence[str] | None = None,
     apart_if_different: str | Sequence[str] | None = None,
     precision_first: bool | None = None,
+    pairs: Any = None,
 ) -> "EntityProject":
     """Group the records of one or more tables into entities.
 
     A table is a path, or a pandas or Polars dataframe. Several may also come as a list, or as a mapping from
-    source names. The result is saved at `project`, or kept in memory. The keywords from `roles` on take
+    source names. The result is saved at `project`, or kept in memory. The keywords up to `pairs` take
     precedence over `settings`.
 
     An equal value in a column of `same_if_equal` forces a match, two values in a column of `apart_if_different` forbid
-    one, and `precision_first` leaves doubtful records apart.
+    one, and `precision_first` leaves doubtful records apart. `pairs` is a table of another tool's scores for pairs.
     """
     named = name_tables(tables)
     if not named:
         raise CorrigoError("Give at least one table to resolve.")
     inputs = [table for table in named.values() if isinstance(table, Path)]
+    inputs += [Path(pairs)] if isinstance(pairs, str | PathLike) else []
     path = check_destination(project, inputs, overwrite)
     if not isinstance(settings, Settings):
         settings = Settings() if settings is None else Settings.read(settings)
@@ -66,6 +72,8 @@ def resolve(
     )
     records = Records.from_tables(read_tables(named), settings)
     settings = records.match_roles(settings)
+    if pairs is not None:
+        records = _with_pairs(records, pairs, settings)[0]
     progress.announce_compilation()
     solved = EntityModel.resolve(records, settings)
     return EntityProject._create(path, solved, solved.stored_evidence(), settings.as_dict(), inputs, overwrite)
@@ -101,20 +109,43 @@ class EntityProject(EntityTransfer):
             for name, table in tables.items():
                 records, taken = intake.with_table(records, name, table, Settings(**self._store.fact("settings")))
                 counts.update(taken)
-            files = [str(table.resolve()) for table in named.values() if isinstance(table, Path)]
-            return None if records is model.records else _revision(model, records, live, counts, files)
+            files = [table for table in named.values() if isinstance(table, Path)]
+            if records is model.records:
+                return None
+            return _revision(model, growth.revised(model.evidence, model.solution, records), live, counts, files)
 
         self._revise("add", revise)
         return dict(counts)
+
+    def add_pairs(self, table: Any) -> dict[str, int]:
+        """Take in another tool's scores for pairs of records, and fit everything again.
+
+        Returns how many pairs were `added`, `changed`, `unchanged` and `skipped`.
+        """
+        counts: dict[str, int] = {}
+
+        def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel] | None:
+            records, taken = _with_pairs(model.records, table, model.evidence.settings)
+            counts.update(taken)
+            if records is model.records:
+                return None
+            files = [table] if isinstance(table, str | PathLike) else []
+            return _revision(model, growth.solved_anew(records, model.evidence.settings), live, counts, files)
+
+        self._revise("add", revise)
+        return counts
 
     def remove(self, records: Iterable[str]) -> dict[str, int]:
         """Take these records out of the project. Returns how many were `removed`."""
         ids = list(dict.fromkeys(map(str, [records] if isinstance(records, str | int) else records)))
         counts = {"removed": len(ids)}
+
+        def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel]:
+            kept = intake.without(model.records, ids)
+            return _revision(model, growth.revised(model.evidence, model.solution, kept), live, counts)
+
         if ids:
-            self._revise(
-                "remove", lambda model, live: _revision(model, intake.without(model.records, ids), live, counts)
-            )
+            self._revise("remove", revise)
         return counts
 
     def match(self, table: Any, *, limit: int = 3) -> pl.DataFrame:
@@ -152,11 +183,21 @@ class EntityProject(EntityTransfer):
             return replace(Settings(**self._store.fact("settings")), roles=model.roles)
 
 
+def _with_pairs(records: Records, table: Any, settings: Settings) -> tuple[Records, dict[str, int]]:
+    if settings.model == "paper":
+        raise CorrigoError("The paper's model takes no table of pairs.")
+    return with_pairs(records, read_table(table, "The table of pairs"), settings.id)
+
+
 def _revision(
-    model: EntityModel, records: Records, live: Sequence[Feedback], counts: Mapping[str, int], files: Sequence[str] = ()
+    model: EntityModel,
+    solved: tuple[Evidence, Solution],
+    live: Sequence[Feedback],
+    counts: Mapping[str, int],
+    files: Sequence[StrPath] = (),
 ) -> Revision[EntityModel]:
-    evidence, solution = growth.revised(model.evidence, model.solution, records)
+    evidence, solution = solved
     revised = model.revised(evidence, solution, live)
     if live and evidence.scores is not None:  # all was fitted again, so the feedback must teach the new weights
         revised = revised.refitted(live)
-    return Revision(revised, revised.stored_evidence(), dict(counts), files)
+    return Revision(revised, revised.stored_evidence(), dict(counts), [str(Path(file).resolve()) for file in files])
