@@ -26,6 +26,7 @@ class Question:
     belief: Mapping[Any, float]  # the probability of each option
     gain: float  # the uncertainty that an answer would remove, in bits
     reason: str  # why it was chosen
+    second_opinion: bool = False  # on what another person said, which `belief` then gives away
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Self
 import polars as pl
 
 from corrigo import progress
+from corrigo.checking import Checking
 from corrigo.crediting import Crediting
 from corrigo.errors import CorrigoError
 from corrigo.formats.files import check_distinct
@@ -30,7 +31,7 @@ from corrigo.store import Address, Location, Store, check_new_project, locate
 StrPath = str | PathLike[str]
 
 
-class Project(Reviewing[KindModel], Crediting[KindModel], Inviting[KindModel]):
+class Project(Reviewing[KindModel], Crediting[KindModel], Inviting[KindModel], Checking[KindModel]):
     """Evidence, feedback and beliefs. With no `user`, feedback is the owner's, and it binds.
 
     A kind of work subclasses this with its name, `_restore` and `_truth`.

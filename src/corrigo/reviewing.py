@@ -107,7 +107,9 @@ class Reviewing(Replica[KindModel]):
         """Within a write."""
         subject, belief, decision = offer.subject, offer.belief, model.decide(offer.subject)
         name = self._store.note_question(subject, Forecast(decision, 1 - belief[decision], outlook))
-        return Question(name, subject, model.options(subject), belief, offer.gain, offer.reason)
+        return Question(
+            name, subject, model.options(subject), belief, offer.gain, offer.reason, offer.reason == CHECKING
+        )
 
     def reply_to(self, question_id: str, user: str | None = None) -> Entry | None:
         """This user's newest answer to a question, or skip of it, that has not been undone."""
@@ -202,7 +204,7 @@ class Reviewing(Replica[KindModel]):
             timing = {"began_after": before, "feedback_since": audit.other_feedback(live)}
             return audit.report(model, audit.answers(live)) | timing
 
-    def trend(self) -> Any:
+    def trend(self) -> list[dict[str, float]]:
         """The uncertainty and the estimated quality against the answers given, as JSON values."""
         with self._current() as model, self._store.reading():
             return trend(recent_outcomes(self._store, self._log, self._log.position), model.agenda().outlook())
@@ -262,7 +264,8 @@ class Reviewing(Replica[KindModel]):
             self._store.save_audit(vars(audit.having_asked(pending)), is_new=False)
             for subject, (decision, doubt) in pending.items():
                 options = model.options(subject)
-                belief = {option: 1 - doubt if option == decision else doubt / (len(options) - 1) for option in options}
+                others = max(len(options) - 1, 1)
+                belief = {option: 1 - doubt if option == decision else doubt / others for option in options}
                 name = self._store.note_question(subject, Forecast(decision, doubt, outlook))
                 questions.append(Question(name, subject, options, belief, 0.0, reason))
         return questions

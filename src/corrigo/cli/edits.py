@@ -13,17 +13,17 @@ from corrigo.cli.output import say, say_json, say_recorded
 from corrigo.errors import CorrigoError
 
 if TYPE_CHECKING:
-    from corrigo.kinds.entity_transfer import EntityTransfer
+    from corrigo.kinds.entities import EntityProject
 
 records = click.argument("records", metavar="RECORD...", nargs=-1, required=True)
 
 
 @contextmanager
-def entity_project(path: Path) -> Iterator["EntityTransfer"]:
-    from corrigo.kinds.entity_transfer import EntityTransfer
+def entity_project(path: Path) -> Iterator["EntityProject"]:
+    from corrigo.kinds.entities import EntityProject
 
     with corrigo.open(path) as project:
-        if not isinstance(project, EntityTransfer):
+        if not isinstance(project, EntityProject):
             raise CorrigoError(f"{path} is a {project.kind} project, which has no records or entities.")
         yield project
 
@@ -152,7 +152,7 @@ def dedupe(path: Path, training: Path, user: str | None, as_json: bool) -> None:
         _say_taken(project, project.import_dedupe(training, user=user), as_json)
 
 
-def _say_taken(project: "EntityTransfer", ids: list[int], as_json: bool) -> None:
+def _say_taken(project: "EntityProject", ids: list[int], as_json: bool) -> None:
     adopted = [verdict.feedback.id for verdict in project.verdicts(ids) if verdict.adopted]
     if as_json:
         say_json({"feedback": ids, "adopted": adopted})

@@ -17,7 +17,7 @@ from corrigo.model import Question
 from corrigo.project import Project
 from corrigo.reviewing import AUDIT_BUDGET
 
-SKIP, UNDO, QUIT = " ", "u", "q"
+SKIP, UNDO, QUIT, OTHER = " ", "u", "q", "="
 COMMANDS = {SKIP: "skip", UNDO: "undo", QUIT: "quit"}
 FRAME_LINES = 5  # the title, a gap, the keys, the note and the cursor's line
 ADVICE_INTERVAL = 5  # replies, since on a large graph the advice takes longer than a question
@@ -53,6 +53,8 @@ class Review:
         with suppress(KeyboardInterrupt, EOFError), self._console.screen():
             while True:
                 keys = option_keys(question.options) if question else {}
+                if question and self._project.context(question.subject).get("open"):
+                    keys[OTHER] = "another value"
                 self._show(question, keys)
                 key = self._read_key()
                 key = key if key in keys else key.lower()
@@ -60,6 +62,10 @@ class Review:
                     break
                 if key == UNDO:
                     question = self._undo() or question
+                elif question and key == OTHER and key in keys:
+                    if value := self._console.input("The right value: ").strip():
+                        self._reply(question, value)
+                        question = self._next()
                 elif question and (key in keys or key == SKIP):
                     self._reply(question, keys.get(key))
                     question = self._next()

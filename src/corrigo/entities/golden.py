@@ -168,7 +168,9 @@ def _elected(votes: pl.DataFrame, role: Role) -> pl.DataFrame:
         np.bincount(other, weights[one] * each, len(values)) for each in (np.maximum(similar, is_same), is_same)
     )
     return (
-        values.with_columns(score=scores.round(9), weight=shares / pl.col("weight").sum().over("entity"))
+        values.with_columns(
+            score=scores.round(9), weight=pl.lit(pl.Series(shares)) / pl.col("weight").sum().over("entity")
+        )
         .sort("entity", "score", descending=[False, True], maintain_order=True)
         .unique("entity", keep="first", maintain_order=True)
     )

@@ -6,15 +6,14 @@ import numpy as np
 
 from corrigo.entities import logistic
 from corrigo.entities.edges import LEAST_DOUBT, Edges
-from corrigo.entities.groups import PAIRS_PER_RECORD, among, joined
+from corrigo.entities.groups import PAIRS_PER_RECORD, among, joined, numbered
 from corrigo.entities.scores import Scores
 from corrigo.entities.statements import Statement
 from corrigo.entities.threads import in_chunks
 from corrigo.kernels import Array
 
-# The most that a named user's answer teaches, beside the owner's.
-USER_TRUST = 0.5
-ANSWERED = 25.0  # log-odds
+ANSWERED, MOST_LOG_ODDS = 1000.0, 25.0  # what a binding answer adds, and what the matching can take
+EM_ROUNDS = 12
 NEAR_THE_CUT = 4.0
 # The other answers of a batch teach much the same.
 CROWDING = 5.0
@@ -26,20 +25,24 @@ def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array
     """The edges under weights refitted to the statements, the wrong pairs that asking each would prevent, and the
     change in the weights.
     """
-    places, same, trust = _examples(scores, statements)
+    places, votes, counts = _examples(scores, statements)
     log_odds, change = scores.log_odds, np.zeros(len(scores.spreads), np.float32)
     chances = scores.chances(log_odds)
     precision = np.diag(1 / scores.spreads**2)
     if len(places):
         terms, offsets = scores.terms(places), scores.margins(chances)[places]
-        change = logistic.fit(terms, same, scores.spreads, offsets, trust).astype(np.float32)
-        precision = precision + (terms.T * trust * _slope(offsets + terms @ change)) @ terms
+        # By EM, since a fit to answers that may be wrong would take their noise for doubt in the evidence.
+        for _ in range(1 if (np.abs(votes) >= ANSWERED).all() else EM_ROUNDS):
+            truths = logistic.sigmoid(offsets + terms @ change + votes)
+            change = logistic.fit(terms, truths, scores.spreads, offsets, counts).astype(np.float32)
+        information = (_slope(offsets + terms @ change) - truths * (1 - truths)).clip(0)
+        precision = precision + (terms.T * counts * information) @ terms
         log_odds = log_odds + in_chunks(len(log_odds), lambda part: scores.terms(part) @ change)
         chances = scores.chances(log_odds)
     if len(places) and scores.matching is not None:
         # An answer frees or takes the places that other pairs compete for. Its own pair is left to the feedback.
-        binding, own = trust == 1, chances[places]
-        log_odds[places[binding]] = np.where(same[binding], ANSWERED, -ANSWERED)
+        own = chances[places]
+        log_odds[places] = (log_odds[places] + votes).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
         chances = scores.chances(log_odds)
         chances[places] = own
     edges = Edges(scores.pairs, np.clip(chances, LEAST_DOUBT, 1 - LEAST_DOUBT).astype(np.float32))
@@ -47,19 +50,18 @@ def learn(scores: Scores, statements: Sequence[Statement]) -> tuple[Edges, Array
 
 
 def _examples(scores: Scores, statements: Sequence[Statement]) -> tuple[Array, Array, Array]:
-    """The place of each stated pair that was scored, whether it is the same, and its weight.
+    """The place of each stated pair that was scored, the log-odds that feedback adds to it, and what it counts for.
 
     A statement counts once, however many pairs it has.
     """
     pairs = [statement.pairs() for statement in statements]
-    counts = np.array([len(each.left) for each in pairs], int)
-    same = np.array([statement.same for statement in statements], bool)
-    trust = np.array(
-        [1.0 if statement.binding else USER_TRUST * np.tanh(statement.weight / 2) ** 2 for statement in statements]
-    )
+    sizes = np.array([len(each.left) for each in pairs], int)
+    votes = np.array([(ANSWERED if each.binding else each.weight) * (1 if each.same else -1) for each in statements])
     stated, keys = joined(*pairs).keys(), scores.pairs.keys()
     scored = among(stated, keys)
-    return keys.searchsorted(stated[scored]), np.repeat(same, counts)[scored], np.repeat(trust / counts, counts)[scored]
+    places, slots = numbered(keys.searchsorted(stated[scored]))
+    votes, counts = (np.bincount(slots, np.repeat(each, sizes)[scored]) for each in (votes, 1 / sizes))
+    return places, votes, np.minimum(counts, 1)
 
 
 def _lessons(scores: Scores, margins: Array, covariance: Array) -> Array:

@@ -12,6 +12,7 @@ import polars as pl
 
 from corrigo import progress
 from corrigo.entities.agenda import EntityAgenda
+from corrigo.entities.comparison import compare_records
 from corrigo.entities.confidence import confidence, typical_log_size
 from corrigo.entities.doubts import Doubts
 from corrigo.entities.edges import Edges
@@ -202,7 +203,9 @@ class EntityModel:
 
     def update(self, live: Sequence[Feedback], changed: Sequence[Feedback]) -> None:
         self.live, self._agenda, self.fields = live, None, Fields(self._parser, self.labels, live)
-        records = self._regions.apply(*map(self._parser.statements, (live, changed)))
+        ids = {entry.id for entry in changed}
+        news = [entry for entry in live if entry.id in ids] if self._regions.is_indexed else live
+        records = self._regions.apply(*map(self._parser.statements, (news, changed)))
         if self._doubts is not None and len(records):
             self._doubts.refresh(records)
 
@@ -220,8 +223,6 @@ class EntityModel:
         return bool(statements) and all(statement.holds(self.labels) for statement in statements)
 
     def explain(self, subject: Subject) -> tuple[str, list[dict[str, Any]], list[int]]:
-        from corrigo.entities.comparison import compare_records
-
         pair = self.pair(subject)
         records = self.members(self.labels[pair])
         bearing = [each for each in self._parser.statements(self.live) if np.isin(each.records, records).sum() > 1]

@@ -1,10 +1,9 @@
 """Why two records are together, or why not, in words."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
+from corrigo.entities.comparison import PairReport
 from corrigo.entities.edges import ENTITY_LINKAGE, Edges
 from corrigo.entities.groups import Pairs, pairs_needed
 from corrigo.kernels import Array
@@ -13,18 +12,16 @@ from corrigo.review.wording import percent
 STRONG_LINK, LONGEST_CHAIN = 0.5, 6
 
 
-def reason(ids: pl.Series, labels: Array, edges: Edges, pair: Array, report: Any, has_feedback: bool) -> str:
+def reason(ids: pl.Series, labels: Array, edges: Edges, pair: Array, report: PairReport, has_feedback: bool) -> str:
     """All are numbered within the records of the pair's one or two entities."""
     one, other = pair.tolist()
     together = labels[one] == labels[other]
-    direct = (
-        f"By their fields alone they are {percent(report.chance)} likely to be the same."
-        if report.compared
-        else f"They were never compared. By their fields they would be {percent(report.chance)} likely to be the same."
-    )
+    direct = f"By their fields alone they are {percent(report.chance)} likely to be the same."
+    if not report.compared:
+        direct = f"They were never compared, or were set aside as hopeless. {direct}"
     start = f"{ids[one]} and {ids[other]} are {'one entity' if together else 'different entities'}."
     around = _chain(ids, edges, one, other) if together else _gap(labels, edges, one, other)
-    return " ".join(filter(None, [start, direct, around, "Feedback bears on it too." * has_feedback]))
+    return " ".join(filter(None, [start, report.rule, direct, around, "Feedback bears on it too." * has_feedback]))
 
 
 def _chain(ids: pl.Series, edges: Edges, one: int, other: int) -> str:

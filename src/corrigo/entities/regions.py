@@ -58,10 +58,15 @@ class Regions:
         self.edges.chances[between] = self.solution.edges.chances[between]
         return records
 
+    @property
+    def is_indexed(self) -> bool:
+        """Once it is, `apply` needs only those of the live statements that changed."""
+        return bool(self._stated)
+
     def _index(self, live: Sequence[Statement], changed: Sequence[Statement]) -> None:
         """List the live statements under each entity that they reach."""
         speaking = {each.key: each for each in live if each.binding or each.weight}
-        for statement in changed if self._stated else speaking.values():
+        for statement in changed if self.is_indexed else speaking.values():
             for entity in self._reach(statement):
                 self._stated[entity].pop(statement.key, None)
                 if statement.key in speaking:

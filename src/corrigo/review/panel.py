@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,13 @@ class Hearing(NamedTuple):
     judgement: Judgement
 
 
+class _Heard(NamedTuple):
+    opinion: Opinion
+    topic: int
+    claim: int
+    testimony: bytes  # a row of TESTIMONY, in the form that is quickest to join
+
+
 class Panel:
     def __init__(self, live: Sequence[Feedback] = (), weights: Array | None = None) -> None:
         """`weights` are those that the model holds."""
@@ -54,7 +62,7 @@ class Panel:
             for entry in live
             if entry.action not in ABOUT_FEEDBACK
         }
-        self._heard: dict[int, tuple[Opinion, tuple[Any, ...]]] = {}
+        self._heard: dict[int, _Heard] = {}
         self._numbers: dict[Hashable, int] = {}
         self._hearing: Hearing | None = None
 
@@ -108,13 +116,13 @@ class Panel:
         if self._hearing is None:
             # A person who answers again has changed their mind.
             newest = {(each.user, each.action, each.subject): each for each in self.live if not each.binding}
-            entries = sorted(newest.values(), key=lambda entry: (entry.user, entry.id))
+            entries = sorted(newest.values(), key=attrgetter("user", "id"))
             heard = [self._hear(model, entry) for entry in entries]
-            testimony = np.array([row for _, row in heard], TESTIMONY)
+            testimony = np.frombuffer(b"".join([each.testimony for each in heard]), TESTIMONY)
             settled = self._settled(model, testimony)
             starts = np.cumsum([0, *Counter(entry.user for entry in entries).values()])
             judgement = reliability.judge(testimony, settled, starts) if entries else Judgement(*np.empty((4, 0)))
-            self._hearing = Hearing(entries, [opinion for opinion, _ in heard], settled, judgement)
+            self._hearing = Hearing(entries, [each.opinion for each in heard], settled, judgement)
         return self._hearing
 
     def reviewers(self, model: Model, trusted: set[str]) -> list[Reviewer]:
@@ -165,19 +173,21 @@ class Panel:
     def _settled(self, model: Model, testimony: Array) -> Array:
         if not len(testimony):
             return np.empty(0, int)
-        held = dict(self._hear(model, entry)[1][1:3] for entry in self._entries.values() if entry.binding)
+        binding = (self._hear(model, entry) for entry in self._entries.values() if entry.binding)
+        held = {heard.topic: heard.claim for heard in binding}
         claims = np.array([held.get(topic, -1) for topic in testimony["topic"].tolist()])
         rejected = (self._entries.get(entry.subject[0]) for entry in self._rulings if entry.action == "reject")
-        refuted = np.isin(testimony["claim"], [self._hear(model, entry)[1][2] for entry in rejected if entry])
+        refuted = np.isin(testimony["claim"], [self._hear(model, entry).claim for entry in rejected if entry])
         return np.where(refuted, -1, np.where(claims < 0, 0, np.where(claims == testimony["claim"], 1, -1)))
 
-    def _hear(self, model: Model, entry: Feedback) -> tuple[Opinion, tuple[Any, ...]]:
+    def _hear(self, model: Model, entry: Feedback) -> _Heard:
         if entry.id not in self._heard:
             opinion = model.opinion(entry)
             keys = ("user", entry.user), ("topic", opinion.topic), ("claim", opinion.topic, opinion.value)
-            numbers = (self._numbers.setdefault(key, len(self._numbers)) for key in keys)
+            author, topic, claim = (self._numbers.setdefault(key, len(self._numbers)) for key in keys)
             figures = max(opinion.options, 2), opinion.chance, _plausibility(opinion), opinion.reach
-            self._heard[entry.id] = opinion, (*numbers, *figures, entry.action != "answer")
+            row = np.array((author, topic, claim, *figures, entry.action != "answer"), TESTIMONY)
+            self._heard[entry.id] = _Heard(opinion, topic, claim, row.tobytes())
         return self._heard[entry.id]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.kernels import Array, kernel
+from corrigo.kernels import Array, kernel, subroutine
 
 TESTIMONY = np.dtype(
     [
@@ -27,7 +27,7 @@ TESTIMONY = np.dtype(
 # A state's accuracy on a question with two options. The last are liars who answer well and make plausible false edits.
 _HONEST = np.append(np.linspace(0.025, 0.975, 20), 0.995)
 ANSWERS, EDITS = np.append(_HONEST, [0.9, 0.9]), np.append(_HONEST, [0.03, 0.35])
-_PLAUSIBLE = ANSWERS > 0.6  # those whose false edits look like true ones
+PLAUSIBLE = 0.6  # the false edits of those who answer better than this look like true ones
 _CAREFUL, _VANDALS = _HONEST**5, (1 - _HONEST) ** 12
 PRIOR = np.append(0.66 * _CAREFUL / _CAREFUL.sum() + 0.12 * _VANDALS / _VANDALS.sum() + 0.1 / len(_HONEST), [0.1, 0.02])
 CHANGE = 0.003  # the chance that a person passes to another state, between two entries
@@ -66,27 +66,14 @@ def judge(entries: Array, settled: Array, authors: Array) -> Judgement:
     experience = 1 - NEWCOMER_ENTRIES / (NEWCOMER_ENTRIES + np.bincount(author, shares)[author])
     # However many new names say one thing, they weigh about as much as one.
     voices = shares / np.maximum(np.bincount(entries["claim"], shares * (1 - experience) ** 2)[entries["claim"]], 1)
-    accuracies = _accuracies(options, is_edit)
     evidence = np.where(is_edit, entries["plausibility"], _tempered(entries["chance"], options))
-
-    def infer(hearsay: Array) -> tuple[Array, Array, Array]:
-        support = evidence + np.where(settled, OWNERS_WORD * settled, hearsay)
-        false = np.where(is_edit[:, None] & _PLAUSIBLE, np.exp(evidence)[:, None], 1)
-        right = accuracies * np.exp(support)[:, None]
-        wrong = (1 - accuracies) * false / np.where(is_edit, 1, options - 1)[:, None]
-        likelihoods = (right + wrong) ** shares[:, None]
-        others = _states_given_the_others(likelihoods, authors, PRIOR, CHANGE)
-        accuracy = (others * accuracies).sum(axis=1)
-        strengths = np.log(accuracy / (1 - accuracy) * np.where(is_edit, 1, options - 1)).clip(0)
-        states = others * likelihoods
-        truths = (others * right).sum(axis=1) / (others * (right + wrong)).sum(axis=1)
-        return strengths, truths, states / states.sum(axis=1, keepdims=True)
-
-    strengths, truths, states = infer(np.zeros(len(entries)))
-    for _ in range(ROUNDS - 1):
+    hearsay, kinds = np.zeros(len(entries)), np.where(is_edit, 0, options)
+    for _ in range(ROUNDS):
+        support = np.exp(evidence + np.where(settled, OWNERS_WORD * settled, hearsay))
+        accuracy, truths, states = _infer(kinds, support, np.exp(evidence), shares, authors)
+        strengths = np.log(accuracy / (1 - accuracy) * np.maximum(kinds - 1, 1)).clip(0)
         # Liars can agree on what to edit, so only what checks have earned an editor vouches for another.
-        votes = voices * np.where(is_edit, strengths - UNCHECKED, strengths).clip(0)
-        strengths, truths, states = infer(_hearsay(entries, votes, own))
+        hearsay = _hearsay(entries, voices * np.where(is_edit, strengths - UNCHECKED, strengths).clip(0), own)
     on_credit = np.minimum(strengths, UNCHECKED) * (1 + CREDIT_BONUS * experience)
     earned = EARNED_BONUS * (strengths - UNCHECKED).clip(0)
     allowed = _within_allowance(entries, voices * on_credit * is_edit * (settled == 0) * (earned < 1))
@@ -103,12 +90,6 @@ def _within_allowance(entries: Array, credit: Array) -> Array:
     within[order] = reach[order].cumsum() <= ALLOWANCE
     flags: Array = within[claim] | (credit == 0)
     return flags
-
-
-def _accuracies(options: Array, is_edit: Array) -> Array:
-    """[entry, state]. With more options, an answer at random is right less often."""
-    guess, skill = 1 / options[:, None], 2 * ANSWERS - 1
-    return np.where(is_edit[:, None], EDITS, guess + skill * np.where(skill > 0, 1 - guess, guess))
 
 
 def _tempered(chances: Array, options: Array) -> Array:
@@ -133,33 +114,57 @@ def _hearsay(entries: Array, votes: Array, own: Array) -> Array:
 
 
 @kernel
-def _states_given_the_others(likelihoods: Array, authors: Array, prior: Array, change: float) -> Array:
-    """[entry, state]: forward and backward along each author's entries, leaving out the entry's own likelihood."""
-    states, count = np.empty_like(likelihoods), len(prior)
-    message = np.empty(count)
+def _infer(
+    kinds: Array, support: Array, plausibility: Array, shares: Array, authors: Array
+) -> tuple[Array, Array, Array]:
+    """Forward and backward along each author's entries. A kind is 0 for an edit, or else the count of options.
+
+    `support` is the odds that an entry is right, by all but its author. Returns for each entry its author's accuracy
+    given their other entries, the chance that it is right, and the chances of its author's states.
+    """
+    count = len(PRIOR)
+    accuracy, truths, states = np.zeros(len(kinds)), np.zeros(len(kinds)), np.empty((len(kinds), count))
+    likelihoods, message = np.empty((len(kinds), count)), np.empty(count)
     for author in range(len(authors) - 1):
         for state in range(count):
-            message[state] = prior[state]
+            message[state] = PRIOR[state]
         for entry in range(authors[author], authors[author + 1]):
             total = 0.0
             for state in range(count):
+                right, wrong = _outcomes(state, kinds[entry], plausibility[entry])
+                likelihood = right * support[entry] + wrong
+                likelihoods[entry, state] = likelihood if shares[entry] == 1 else likelihood ** shares[entry]
                 states[entry, state] = message[state]
                 total += message[state] * likelihoods[entry, state]
             for state in range(count):
-                message[state] = (1 - change) * message[state] * likelihoods[entry, state] / total + change * prior[
-                    state
-                ]
+                message[state] *= (1 - CHANGE) * likelihoods[entry, state] / total
+                message[state] += CHANGE * PRIOR[state]
         for state in range(count):
             message[state] = 1.0
         for entry in range(authors[author + 1] - 1, authors[author] - 1, -1):
-            total = afresh = 0.0
+            others = total = afresh = if_right = if_wrong = 0.0
             for state in range(count):
-                total += states[entry, state] * message[state]
-                afresh += prior[state] * message[state] * likelihoods[entry, state]
+                right, wrong = _outcomes(state, kinds[entry], plausibility[entry])
+                chance = states[entry, state] * message[state]
+                others, if_right, if_wrong = others + chance, if_right + chance * right, if_wrong + chance * wrong
+                states[entry, state] = chance * likelihoods[entry, state]
+                total += states[entry, state]
+                afresh += PRIOR[state] * message[state] * likelihoods[entry, state]
+            accuracy[entry], truths[entry] = if_right / others, 1 - if_wrong / (if_wrong + if_right * support[entry])
             for state in range(count):
-                states[entry, state] *= message[state] / total
-                message[state] = (1 - change) * message[state] * likelihoods[entry, state] / afresh + change
-    return states
+                states[entry, state] /= total
+                message[state] = (1 - CHANGE) * message[state] * likelihoods[entry, state] / afresh + CHANGE
+    return accuracy, truths, states
+
+
+@subroutine
+def _outcomes(state: int, kind: float, plausibility: float) -> tuple[float, float]:
+    """How likely a person in this state is to make this entry if it is right, and if it is wrong."""
+    if kind == 0:
+        return EDITS[state], (1 - EDITS[state]) * (plausibility if ANSWERS[state] > PLAUSIBLE else 1.0)
+    skill = 2 * ANSWERS[state] - 1
+    right = (1 + skill * (kind - 1 if skill > 0 else 1)) / kind
+    return right, (1 - right) / (kind - 1)
 
 
 def reliability(states: Array, share_of_edits: float, level: float) -> tuple[float, float, float]:
