@@ -50,12 +50,10 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
-export const choice = (options, chosen, attributes) =>
-  h(
-    "select",
-    attributes,
-    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
-  );
+export function choice(options, attributes = {}) {
+  const items = options.map(([value, label]) => h("option", { value }, label));
+  return h("select", attributes, items);
+}
 
 /** A share as a bar and a figure. An interval is drawn instead of the bar. */
 export function meter(share, low = 0, high = share) {

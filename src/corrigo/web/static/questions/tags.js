@@ -3,80 +3,84 @@
 import { fill, h } from "../dom.js";
 import { KEYS } from "./claims.js";
 
+const HINT = "Drag over words, or press ← and →, to label a whole span.";
+
 const hue = (type) => [...type].reduce((sum, letter) => (sum * 47 + letter.codePointAt(0) * 29) % 360, 200);
+const typeOf = (label) => (label === "O" ? "" : label.replace(/^[BI]-/, ""));
+
+function wording(label) {
+  const part = { "B-": " starts", "I-": " continues" }[label.slice(0, 2)] ?? "";
+  return label === "O" ? "None" : typeOf(label) + part;
+}
 
 /** Each word as `show` draws it, with those of a span in one tinted run. */
 export function labelled(tokens, labels, show) {
   const runs = [];
   tokens.forEach((token, place) => {
     const label = labels?.[place] ?? "O";
-    if (!(label.startsWith("I-") && runs.length)) runs.push({ type: label.slice(2), words: [] });
+    if (!(label.startsWith("I-") && runs.length)) runs.push({ type: typeOf(label), words: [] });
     runs.at(-1).words.push(show(token, place), " ");
   });
   const span = ({ type, words }) => h("span.span", { style: { "--hue": hue(type) } }, words, h("small", type));
   return runs.map((run) => (run.type ? [span(run), " "] : run.words));
 }
 
+function choicesOf(labels, choose, likely) {
+  const keyed = labels.filter((label) => label !== "O");
+  return labels.map((label) => ({
+    key: label === "O" ? "0" : KEYS[keyed.indexOf(label)],
+    label: wording(label),
+    style: label === likely && "likely",
+    disabled: !choose(label),
+    run: choose(label),
+  }));
+}
+
 export function tags({ subject: [sentence, token], options, context }, { answer, mark, offer }) {
   const { tokens, before, after, types, guess } = context;
   const words = [];
-  let anchor, selection; // where it began, and its first and last word
+  let anchor, selection; // the word at which it began, and its first and last
 
-  const wording = (label) =>
-    label === "O" ? "None" : `${label.slice(2)} ${label[0] === "B" ? "starts" : "continues"}`;
-  const keyed = (labels) =>
-    labels.map((label) => [label, label === "O" ? "0" : KEYS[labels.filter((each) => each !== "O").indexOf(label)]]);
-  const labelChoices = keyed(options).map(([label, key]) => {
-    return { key, label: wording(label), style: label === guess?.labels[token] && "likely", run: () => answer(label) };
-  });
+  // The first word continues nothing. Its buttons stay, so that each key keeps its meaning.
+  const answering = (label) => (token > 0 || !label.startsWith("I-")) && (() => answer(label));
+  const labelChoices = choicesOf(options, answering, guess?.labels[token]);
   const spanChoices = [
-    ...keyed(["O", ...types]).map(([type, key]) => ({
-      key,
-      label: type === "O" ? "None" : type,
-      run: () => markAs(type),
-    })),
+    ...choicesOf(options.includes("O") ? ["O", ...types] : types, (type) => () => markAs(type)),
     { key: "Escape", label: "Clear", style: "quiet", run: () => select() },
   ];
 
-  function markAs(label) {
+  function markAs(type) {
     const [start, last] = selection;
-    const own = label === "O" ? label : `${start === token ? "B" : "I"}-${label}`;
-    mark({ sentence, start, end: last + 1, label }, start <= token && token <= last ? own : null);
+    const label = options.includes(type) ? type : `${start === token ? "B" : "I"}-${type}`;
+    mark({ sentence, start, end: last + 1, label: type }, isSelected(token) ? label : null);
   }
 
-  function select(one, other) {
-    selection =
-      one === undefined ? null : [Math.max(Math.min(one, other), 0), Math.min(Math.max(one, other), tokens.length - 1)];
-    words.forEach((word, place) =>
-      word.classList.toggle("selected", !!selection && selection[0] <= place && place <= selection[1]),
-    );
-    fill(
-      hint,
-      selection
-        ? "Now choose what the selected words are."
-        : "Drag over words, or press ← and →, to label a whole span.",
-    );
-    offer?.(selection ? spanChoices : labelChoices);
+  const isSelected = (place) => selection.length > 0 && selection[0] <= place && place <= selection[1];
+
+  function select(...ends) {
+    selection = ends.map((end) => Math.min(Math.max(end, 0), tokens.length - 1)).sort((one, other) => one - other);
+    words.forEach((word, place) => word.classList.toggle("selected", isSelected(place)));
+    fill(hint, ends.length ? "Now choose what the selected words are." : HINT);
+    offer(ends.length ? spanChoices : labelChoices);
   }
 
   function word(text, place) {
     const onpointerdown = ({ shiftKey, pointerType }) => {
-      const extendsIt = selection && (shiftKey || (pointerType === "touch" && selection[0] === selection[1]));
-      select((anchor = extendsIt ? (anchor ?? token) : place), place);
+      const isSecondTap = pointerType === "touch" && selection[0] === selection[1];
+      anchor = selection.length && (shiftKey || isSecondTap) ? (anchor ?? token) : place;
+      select(anchor, place);
     };
-    const onpointerenter = ({ buttons }) => buttons === 1 && selection && select(anchor ?? token, place);
+    const onpointerenter = ({ buttons }) => buttons === 1 && selection.length && select(anchor ?? token, place);
     const attributes = answer ? { onpointerdown, onpointerenter } : {};
-    return (words[place] = h(`span.word${place === token ? ".asked" : ""}`, attributes, text));
+    return (words[place] = h(place === token ? "span.word.asked" : "span.word", attributes, text));
   }
 
-  // An arrow moves the selection's near end outwards, and with Shift its far end inwards.
-  const nudge =
-    (step) =>
-    ({ shiftKey }) => {
-      const ends = [...(selection ?? [token, token])];
-      if (!shiftKey || ends[0] < ends[1]) ends[Number(step > 0 !== shiftKey)] += step;
-      select(...ends);
-    };
+  /** An arrow moves the selection's near end outwards, and with Shift its far end inwards. */
+  function nudge(step, { shiftKey }) {
+    const ends = selection.length ? [...selection] : [token, token];
+    if (!shiftKey || ends[0] < ends[1]) ends[Number(step > 0 !== shiftKey)] += step;
+    select(...ends);
+  }
 
   const hint = h("p.muted.small");
   const around = (sentences) => sentences.length > 0 && h("p.muted", { dir: "auto" }, sentences.join(" "));
@@ -86,6 +90,6 @@ export function tags({ subject: [sentence, token], options, context }, { answer,
     title: ["What is “", h("bdi", tokens[token]), "” here?"],
     body: h("div.narrow.stack", h("div.card.document", around(before), text, around(after)), answer && hint),
     choices: labelChoices,
-    keys: { ArrowLeft: nudge(-1), ArrowRight: nudge(1) },
+    keys: { ArrowLeft: (event) => nudge(-1, event), ArrowRight: (event) => nudge(1, event) },
   };
 }
