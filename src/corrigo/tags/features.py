@@ -18,7 +18,7 @@ TEMPLATES = """
     form@-2, form@-1, form, form@+1, form@+2, form@-1 form, form form@+1, form@-1 form form@+1,
     lower@-1 form, form lower@+1, form@-1 lower form@+1, lower@-2 lower@-1 form, form lower@+1 lower@+2,
     casing opening, capital casing@-1, capital casing@+1, name, capital name@-1, capital repeats, capital lead,
-    lower@head, lower@tail, suffix3@tail, lower@head-1, lower@tail+1, run form@head-1, run name@head casing@tail,
+    lower@head, lower@tail, suffix3@tail, lower@head-1, lower@tail+1, form@head-1 run, name@head run casing@tail,
     lower@first_head-1, lower@first_tail+1, lower@longest_head, lower@longest_tail, run@longest name@longest_head,
     lower@bracket-2, lower@bracket-3, suffix3@bracket-2
 """
@@ -27,7 +27,8 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Layout(NamedTuple):
-    templates: Array  # [template, part]: a trait or -1, an anchor and an offset
+    parts: Array  # each has a trait, an anchor and an offset
+    templates: Array  # each has three parts. Only the first may have an anchor that the others lack
     of_word: Array  # [word, trait]
     of_token: Array  # [token, trait], numbered after those of words
     anchors: Array  # [token, anchor]: a token, or -1
@@ -39,14 +40,14 @@ class Features:
     def __init__(self, corpus: Corpus) -> None:
         anchors = _anchors(corpus)
         of_word, of_token = _word_traits(corpus), _token_traits(corpus, anchors)
-        templates = np.full((TEMPLATES.count(",") + 1, 3, 3), -1)
-        for parts, template in zip(templates, TEMPLATES.split(","), strict=True):
-            for numbers, part in zip(parts, template.split(), strict=False):
-                trait, _, place = part.partition("@")
-                anchor = place.rstrip("+-123")
-                numbers[:] = [*of_word, *of_token].index(trait), ANCHORS.index(anchor), int(place[len(anchor) :] or 0)
-        tables = (np.stack(list(each.values()), 1, dtype=np.int32) for each in (of_word, of_token, anchors))
-        self._layout = Layout(templates, *tables, corpus.word, corpus.sentence)  # type: ignore[call-arg]
+        names, parts = sorted(set(TEMPLATES.replace(",", " ").split())), []
+        for name in names:
+            trait, _, place = name.partition("@")
+            anchor = place.rstrip("+-123")
+            parts.append(([*of_word, *of_token].index(trait), ANCHORS.index(anchor), int(place[len(anchor) :] or 0)))
+        templates = [list(map(names.index, [*each.split(), "bias", "bias"][:3])) for each in TEMPLATES.split(",")]
+        tables = _table(of_word), _table(of_token), _table(anchors)
+        self._layout = Layout(np.array(parts), np.array(templates, np.uint8), *tables, corpus.word, corpus.sentence)
 
     def keys(self, tokens: Array) -> Array:
         """[token, template]: a hash of the feature, or 0 where the template does not apply."""
@@ -65,6 +66,10 @@ class Index:
     def rows(self, keys: Array) -> Array:
         """0 for a feature that is not known."""
         return _look_up(self._slots, keys, False)
+
+
+def _table(columns: dict[str, Array]) -> Array:
+    return np.stack(list(columns.values()), axis=1, dtype=np.int32)
 
 
 def _word_traits(corpus: Corpus) -> dict[str, Array]:
@@ -131,24 +136,27 @@ def _token_traits(corpus: Corpus, anchors: dict[str, Array]) -> dict[str, Array]
 
 @kernel
 def _keys(layout: Layout, tokens: Array) -> Array:
-    templates, of_word, of_token, anchors, word, sentence = layout
+    parts, templates, of_word, of_token, anchors, word, sentence = layout
     keys, word_traits = np.empty((len(tokens), len(templates)), np.uint64), of_word.shape[1]
+    values = np.empty(len(parts), np.uint64)  # 0 without the anchor, and 1 outside its sentence
     for row, token in enumerate(tokens):
+        for part in range(len(parts)):
+            trait, anchor = parts[part, 0], anchors[token, parts[part, 1]]
+            place = anchor + parts[part, 2]
+            if anchor < 0 or not 0 <= place < len(word) or sentence[place] != sentence[anchor]:
+                values[part] = anchor >= 0
+            elif trait < word_traits:
+                values[part] = of_word[word[place], trait] + 2
+            else:
+                values[part] = of_token[place, trait - word_traits] + 2
         for template in range(len(templates)):
-            key = np.uint64(template + 1) * MIXER
-            for part in range(templates.shape[1]):
-                trait = templates[template, part, 0]
-                if trait < 0:
-                    break
-                anchor = anchors[token, templates[template, part, 1]]
-                if anchor < 0:
-                    key = np.uint64(0)
-                    break
-                place, value = anchor + templates[template, part, 2], -1
-                if 0 <= place < len(word) and sentence[place] == sentence[anchor]:
-                    value = of_word[word[place], trait] if trait < word_traits else of_token[place, trait - word_traits]
-                key = (key ^ (key >> np.uint64(29)) ^ np.uint64(value + 2)) * MIXER
-            keys[row, template] = key
+            first, second, third = (
+                values[templates[template, 0]],
+                values[templates[template, 1]],
+                values[templates[template, 2]],
+            )
+            key = (((np.uint64(template) * MIXER + first) * MIXER + second) * MIXER + third) * MIXER
+            keys[row, template] = key if first else 0
     return keys
 
 

@@ -11,7 +11,7 @@ from corrigo.model import Outlook, Ties, Worth
 from corrigo.tags.inference import SkipChain
 
 SETTLED_BITS = 0.01  # about one chance in a thousand of another label
-SHARED = np.array([0.2, 0.12])  # at each level, the share of a tied token's gain that an answer brings per strength
+SHARED = np.array([0.12, 0.07])  # at each level, the share of a tied token's gain that an answer brings per strength
 
 
 class TokenReview(InferenceReview):
@@ -38,14 +38,19 @@ class TokenAgenda(GraphAgenda):
         self._chain = review.inferred
 
     def worth(self, places: Array | None = None) -> Worth:
-        reach = self._reach if places is None else self._reach[places]
-        return Worth(*(each * reach for each in super().worth(places)))
+        own, reach = (self._own, self._reach) if places is None else (super().worth(places), self._reach[places])
+        return Worth(*(each * reach for each in own))
+
+    @cached_property
+    def _own(self) -> Worth:
+        return super().worth()
 
     @cached_property
     def _reach(self) -> Array:
-        skips, spreads = self._chain.skips, np.sqrt(super().worth().values + 1e-9)
-        shares = (SHARED * self._chain.factors.strengths).T.take(skips.word_class[self._open], axis=1)
-        reach: Array = 1 + (shares * skips.others(spreads, self._open)).sum(axis=0) / spreads
+        skips, spreads = self._chain.skips, np.sqrt(self._own.values + 1e-9)
+        near, far = (SHARED * self._chain.factors.strengths).T.take(skips.word_class.take(self._open), axis=1)
+        within, across = skips.others(spreads, self._open)
+        reach: Array = 1 + (near * within + far * across) / spreads
         return reach
 
     def outlook(self) -> Outlook:

@@ -17,6 +17,7 @@ from corrigo.tags.tagger import Factors, bounded
 
 TOKEN_COLUMNS = ("document", "sentence", "token", "text", "start", "end")
 LEAST_CHANCE = 1e-4  # no tagger is as sure as it says, and answers elsewhere must be able to move it
+SOFTENING = 0.75  # each token's score already reflects its neighbours, which the chain counts again
 ADJOINING = 0.05  # the weight of a span right after one of its type, where the scores have no B- to tell by
 # For the first, inner, last and only token of a span, the prefixes whose score serves, the best first.
 PREFIXES = ("BI", "MI", "LEI", "USBI")
@@ -86,5 +87,5 @@ def _logs(table: pl.DataFrame) -> Array:
     values[is_blank] = -np.inf
     for row in np.flatnonzero(values.max(axis=1) == -np.inf)[:1]:
         raise CorrigoError(f"Row {row + 1} of the scores gives no label a chance.")
-    logs: Array = np.logaddexp(bounded(values), np.float32(np.log(LEAST_CHANCE)))
+    logs: Array = SOFTENING * np.logaddexp(bounded(values), np.float32(np.log(LEAST_CHANCE)))
     return logs

@@ -8,7 +8,7 @@ beliefs do not depend on the order of the feedback, and one answer touches a bou
 import numpy as np
 
 from corrigo.graph.flat import positions
-from corrigo.kernels import Array
+from corrigo.kernels import Array, kernel
 from corrigo.tags.corpus import Corpus, codes
 
 CAPITALISED, RARE, COMMON = range(3)  # the classes of words, each with strengths of its own
@@ -42,16 +42,17 @@ class Skips:
         tied: Array = self._order[positions(self._starts, np.unique(self.groups[1, tokens]))]
         return tied
 
-    def others(self, values: Array, tokens: Array | slice = slice(None)) -> list[Array]:
+    def others(self, values: Array, tokens: Array) -> list[Array]:
         """At each level, for each of the tokens, the sum of the values of the others that it is tied to."""
-        return [np.bincount(group, values)[group] - values for group in self.groups[:, tokens]]
+        return [_sum_others(group, tokens, values) for group in self.groups]
 
     def pooled(self, chances: Array) -> Array:
         """[level, token, kind]: the log of the mean of the others' `chances`, shrunk where they are few."""
-        counts = np.array(self.others(np.ones(len(chances))), np.float32)
+        tokens = np.arange(len(chances))
+        counts = self.others(np.ones(len(chances)), tokens)
         pooled = np.empty((2, *chances.shape), np.float32)
         for kind, own in enumerate(chances.T):
-            for level, total in enumerate(self.others(own)):
+            for level, total in enumerate(self.others(own.astype(float), tokens)):
                 mean = total / np.maximum(counts[level], 1)
                 pooled[level, :, kind] = np.log(mean + 0.05) * counts[level] / (counts[level] + 1)
         return pooled
@@ -94,6 +95,16 @@ def shifts(strengths: Array, classes: Array, signals: Array) -> Array:
     """[token, column]: the sum of `signals[signal, token, column]`, each times its strength for the token's class."""
     total: Array = np.einsum("ts,stc->tc", strengths.astype(np.float32)[classes], signals)
     return total
+
+
+@kernel
+def _sum_others(group: Array, tokens: Array, values: Array) -> Array:
+    totals, others = np.zeros(group.max() + 1, np.float32), np.empty(len(tokens), np.float32)
+    for place, token in enumerate(tokens):
+        totals[group[token]] += values[place]
+    for place, token in enumerate(tokens):
+        others[place] = max(totals[group[token]] - values[place], 0.0)
+    return others
 
 
 def _changes(values: Array) -> Array:

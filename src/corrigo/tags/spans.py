@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.graph.flat import NONE, ImpossibleError
+from corrigo.graph.flat import NONE, ImpossibleError, largest
 from corrigo.graph.trellis import forward_backward, solve_chains
 from corrigo.kernels import Array, kernel, subroutine
 from corrigo.tags.scheme import States
@@ -13,7 +13,7 @@ KEPT = 0.35  # a span this likely raises the expected F1. The best cut is half t
 OUTSIDE_COST = 0.02  # for each nat against O, so that a token which is surely in some span gets one
 FAINTEST = 1e-12  # of the spans that are tried where O is unlikely
 WINDOW = 5  # tokens to each side, beyond which an answer seldom moves its sentence
-RARE_ANSWER = 0.01
+RARE_ANSWER = 0.025  # is not worth imagining
 
 
 class Solved(NamedTuple):
@@ -79,10 +79,12 @@ def gains(states: States, solved: Solved, tokens: Array) -> Array:
     for place, token in enumerate(tokens):
         sentence = np.searchsorted(starts, token + 1) - 1
         first, last = max(starts[sentence], token - WINDOW), min(starts[sentence + 1], token + WINDOW + 1)
-        bits, worth = _appraise(states, moves, forward[first:last], backward[first:last], room)
         _label_chances(states, forward[token], backward[token], answers)
+        is_open, bits, worth = largest(answers) < 1 - 2 * RARE_ANSWER, 0.0, 0.0
+        if is_open:
+            bits, worth = _appraise(states, moves, forward[first:last], backward[first:last], room)
         for label, chance in enumerate(answers):
-            if RARE_ANSWER < chance < 1 - RARE_ANSWER / 10:
+            if is_open and chance > RARE_ANSWER:
                 for row in range(first, last):
                     for state in range(count):
                         weight = forward[row, state] if row == first else weights[row, state]
@@ -93,9 +95,9 @@ def gains(states: States, solved: Solved, tokens: Array) -> Array:
                 new_bits, new_worth = _appraise(states, moves, new_forward[:length], new_backward[:length], room)
                 found[0, place] += chance * (bits - new_bits)
                 found[1, place] += chance * (new_worth - worth)
-            elif 0 < chance <= RARE_ANSWER:  # it would put one span right
+            elif chance > 0:  # a surprise would put about one span right
                 found[0, place] -= chance * np.log2(chance)
-                found[1, place] += chance
+                found[1, place] += chance if chance < 0.5 else 0.0
     return found
 
 
@@ -106,7 +108,7 @@ def _appraise(states: States, moves: Array, forward: Array, backward: Array, roo
     for token in range(len(forward)):
         _label_chances(states, forward[token], backward[token], room)
         for chance in room:
-            if 1e-4 < chance < 1:
+            if 1e-3 < chance < 1:
                 bits -= chance * np.log2(chance)
         for state in states.only:
             for extra in range(_span_chances(states, moves, forward, backward, token, state, KEPT, room)):
