@@ -135,20 +135,26 @@ class Replica(ABC, Generic[KindModel]):
                 raise
 
     def _record(self, append: Callable[[KindModel], int], user: str | None, question_id: str | None = None) -> int:
-        """Let `append` check and log an entry, and apply it. The entry is kept only if the model takes it.
-
-        It returns the id of the last that it logged, or 0.
-        """
+        """Let `append` check and log an entry, and apply it. The entry is kept only if the model takes it."""
         check_user(user)
         with self._lock:
             self._finish_refit_if_due()
             with self._changing() as model:
                 before, entry_id = model.decisions(), append(model)
                 changes = self._save_beliefs_after(SNAPSHOT_INTERVAL).differences(before)
-                if entry_id:
-                    self._store.note_effect(entry_id, changes, question_id)
+                self._store.note_effect(entry_id, changes, question_id)
             self._has_recorded = True
             return entry_id
+
+    def _record_all(self, append: Callable[[KindModel], list[int]]) -> list[int]:
+        """As `_record` for many entries, which the model takes in at once. So other processes load it anew."""
+        with self._changing() as model:
+            before, ids = model.decisions(), append(model)
+            if ids:
+                entries = self._store.entries_after(self._log.position)
+                self._replace(model, model, [each for entry in entries for each in self._log.apply(entry)])
+                self._store.note_effect(ids[-1], model.differences(before))
+            return ids
 
     def _revise(
         self, action: str, revise: Callable[[KindModel, Sequence[Feedback]], Revision[KindModel] | None]

@@ -15,7 +15,7 @@ from corrigo.entities.settings import Role
 from corrigo.errors import CorrigoError
 from corrigo.kinds.entity_views import EntityViews
 from corrigo.model import Feedback, Subject
-from corrigo.replica import Revision
+from corrigo.replica import Revision, check_user
 
 # A record's id, or a description: some of its values by column, or text such as "like:F. Pereira McCallum".
 Record = str | int | Mapping[str, Any]
@@ -96,17 +96,15 @@ class EntityEdits(EntityViews):
 
     def _edit_all(self, edits: Callable[[EntityModel], list[tuple[Edit, str | None]]], user: str | None) -> list[int]:
         """Each with its author, in one transaction. What its author has said already is passed over."""
-        ids: list[int] = []
+        check_user(user)
 
-        def append(model: EntityModel) -> int:
+        def append(model: EntityModel) -> list[int]:
             known = {((entry.action, entry.subject, entry.value), entry.user) for entry in model.live}
-            ids.extend(
+            return [
                 self._store.append(*edit, by) for edit, by in dict.fromkeys(edits(model)) if (edit, by) not in known
-            )
-            return ids[-1] if ids else 0
+            ]
 
-        self._record(append, user)
-        return ids
+        return self._record_all(append)
 
     def _edit(self, edit: Callable[[EntityModel], Edit], user: str | None) -> int:
         return self._record(lambda model: self._store.append(*edit(model), user), user)

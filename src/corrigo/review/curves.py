@@ -1,6 +1,7 @@
 """A simulation's curves as an SVG picture: quality and uncertainty against answers."""
 
 import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -15,7 +16,9 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 DASHES = ("none", "6 3", "2 3")
 PLOT_WIDTH, PLOT_HEIGHT, LEFT, TOP, RIGHT, BELOW, LINE = 330, 220, 66, 34, 24, 62, 18
 LEGEND_COLUMNS = 3
-WIDTH = 2 * (LEFT + PLOT_WIDTH + RIGHT)
+CELL_WIDTH, CELL_HEIGHT = LEFT + PLOT_WIDTH + RIGHT, TOP + PLOT_HEIGHT + BELOW
+
+Lines = Sequence[Sequence[tuple[float, float]]]
 
 
 def check_picture_destination(path: Path) -> None:
@@ -26,26 +29,37 @@ def check_picture_destination(path: Path) -> None:
 
 def draw_curves(curves: pl.DataFrame, path: str | Path) -> None:
     """Draw the table that `simulate` returns."""
-    check_picture_destination(Path(path))
     trials = curves.partition_by(*Trial._fields, as_dict=True)
-    height = TOP + PLOT_HEIGHT + BELOW + LINE * math.ceil(len(trials) / LEGEND_COLUMNS)
-    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {WIDTH} {height}", width=str(WIDTH))
-    _add(svg, "rect", width=WIDTH, height=height, fill="white")
+    plots = {
+        title: [trial.select("answers", column).rows() for trial in trials.values()]
+        for column, title in [("quality", curves["metric"][0]), ("uncertainty", "uncertainty, bits")]
+    }
+    draw_plots(plots, [str(Trial(*trial)) for trial in trials], "answers", Path(path))
+
+
+def draw_plots(plots: Mapping[str, Lines], legend: Sequence[str], across: str, path: Path, columns: int = 2) -> None:
+    """Titled plots in a grid, each with a line for each name of the legend."""
+    check_picture_destination(path)
+    width, bottom = columns * CELL_WIDTH, math.ceil(len(plots) / columns) * CELL_HEIGHT
+    height = bottom + LINE * math.ceil(len(legend) / LEGEND_COLUMNS)
+    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}", width=str(width))
+    _add(svg, "rect", width=width, height=height, fill="white")
     page = _add(svg, "g", font_family="sans-serif", font_size=12, fill="#333")
-    for place, (column, title) in enumerate([("quality", curves["metric"][0]), ("uncertainty", "uncertainty, bits")]):
-        plot = _add(page, "g", transform=f"translate({LEFT + place * WIDTH // 2} {TOP})")
-        _plot(plot, title, [trial.select("answers", column).rows() for trial in trials.values()])
-    for place, trial in enumerate(trials):
-        row, across = divmod(place, LEGEND_COLUMNS)
-        x, y = LEFT + across * (WIDTH - LEFT) // LEGEND_COLUMNS, TOP + PLOT_HEIGHT + BELOW + row * LINE
+    for place, (title, lines) in enumerate(plots.items()):
+        row, column = divmod(place, columns)
+        plot = _add(page, "g", transform=f"translate({LEFT + column * CELL_WIDTH} {TOP + row * CELL_HEIGHT})")
+        _plot(plot, title, across, lines)
+    for place, name in enumerate(legend):
+        row, column = divmod(place, LEGEND_COLUMNS)
+        x, y = LEFT + column * (width - LEFT) // LEGEND_COLUMNS, bottom + row * LINE
         _line(page, place, [(x, y - 4), (x + 24, y - 4)])
-        _add(page, "text", str(Trial(*trial)), x=x + 30, y=y)
+        _add(page, "text", name, x=x + 30, y=y)
     indent(svg)
-    with replacing(Path(path)) as draft:
+    with replacing(path) as draft:
         draft.write_text(tostring(svg, "unicode") + "\n", "utf-8")
 
 
-def _plot(plot: Element, title: str, series: list[list[tuple[float, float]]]) -> None:
+def _plot(plot: Element, title: str, label: str, series: Lines) -> None:
     xs, ys = (
         _ticks(min(values), max(values)) for values in zip(*(point for each in series for point in each), strict=True)
     )
@@ -57,7 +71,7 @@ def _plot(plot: Element, title: str, series: list[list[tuple[float, float]]]) ->
         return round(PLOT_HEIGHT * (ys[-1] - value) / (ys[-1] - ys[0]), 1)
 
     _add(plot, "text", title[:1].upper() + title[1:], y=-14, font_weight="bold")
-    _add(plot, "text", "answers", x=PLOT_WIDTH / 2, y=PLOT_HEIGHT + 34, text_anchor="middle")
+    _add(plot, "text", label, x=PLOT_WIDTH / 2, y=PLOT_HEIGHT + 34, text_anchor="middle")
     for tick in xs:
         _add(plot, "text", f"{tick:,.10g}", x=across(tick), y=PLOT_HEIGHT + 17, text_anchor="middle")
     for tick in ys:
