@@ -7,6 +7,7 @@ Linux only. Each measurement has a process of its own, and starts after a small 
 """
 
 import argparse
+import ctypes
 import json
 import os
 import resource
@@ -23,10 +24,11 @@ import numpy as np
 from corrigo.graph import DiskGraph, FactorGraph
 
 CHUNK = 100_000  # variables
+LIBC, MADV_PAGEOUT = ctypes.CDLL(None), 21
 STRIDE = 2_654_435_761  # a prime, by which numbers are shuffled without a table of them
 
 
-def lattice(graph, side, states=2, shuffled=False):
+def lattice(graph, side, states=2, shuffled=False, smoothing=0.4):
     """With two states every edge has a coupling of its own. With more they share a table that favours near states."""
     count, random = side * side, np.random.default_rng(0)
     for first in range(0, count, CHUNK):
@@ -42,7 +44,7 @@ def lattice(graph, side, states=2, shuffled=False):
             if states == 2:
                 logs = random.uniform(-0.5, 0.5, (len(sources), 1, 1)) * np.array([[1, -1], [-1, 1]])
             else:
-                logs = -0.4 * np.minimum(np.abs(np.subtract.outer(range(states), range(states))), 3)
+                logs = -smoothing * np.minimum(np.abs(np.subtract.outer(range(states), range(states))), 3)
             graph.add_factors(scattered(np.c_[sources, sources + step]), logs, log=True)
     return graph
 
@@ -54,22 +56,31 @@ def timed(work, *arguments, **keywords):
 
 
 def own_figure(file, name):
-    return next(int(line.split()[1]) for line in Path("/proc/self", file).open() if line.startswith(name))
+    lines = Path("/proc/self", file).read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(name))
 
 
-def evict(folder):
-    """Write this process's files in the folder to disk, and drop their unmapped pages from the page cache."""
+def evict(folder, cap):
+    """Stands in for a cap on the page cache, which RLIMIT_DATA does not count.
+
+    It writes this process's files in the folder to disk and drops their pages, even mapped ones if it is over the cap.
+    """
     for link in Path("/proc/self/fd").iterdir():
         with suppress(OSError):  # it has been closed meanwhile
             if link.readlink().is_relative_to(folder.resolve()):
                 with link.open("rb") as file:
                     os.fdatasync(file.fileno())
                     os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        if own_figure("status", "VmRSS") > cap * 2**10:
+            for line in Path("/proc/self/maps").read_text().splitlines():
+                if f"{folder.resolve()}/" in line:
+                    start, end = (int(address, 16) for address in line.split()[0].split("-"))
+                    LIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), MADV_PAGEOUT)
 
 
-def keep_evicting(folder):
+def keep_evicting(folder, cap):
     while True:
-        evict(folder)
+        evict(folder, cap)
         time.sleep(0.1)
 
 
@@ -81,8 +92,8 @@ def solve(options, where):
         resource.setrlimit(resource.RLIMIT_DATA, (options.cap * 2**20,) * 2)
     building, graph = timed(lattice, new(), options.side, shuffled=options.shuffled)
     if where == "cold disk":
-        evict(options.folder)
-        threading.Thread(target=keep_evicting, args=[options.folder], daemon=True).start()
+        evict(options.folder, 0)
+        threading.Thread(target=keep_evicting, args=[options.folder, options.cap], daemon=True).start()
     solving, beliefs = timed(graph.infer, method, sweeps=options.sweeps, seed=options.seed, **settings)
     figures = {"build": building, "infer": solving, "converged": beliefs.converged}
     figures["peak resident MiB"] = own_figure("status", "VmHWM") // 2**10
@@ -123,7 +134,9 @@ def disk(options):
 def cluster(options):
     from distributed import LocalCluster
 
-    small, graph = (lattice(FactorGraph(), side, options.states) for side in (30, options.side))
+    small, graph = (
+        lattice(FactorGraph(), side, options.states, smoothing=options.smoothing) for side in (30, options.side)
+    )
     small.infer("bp")
     seconds, local = timed(graph.infer, "bp")
     print("local, all cores", json.dumps(seconds), flush=True)
@@ -156,6 +169,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--shuffled", action="store_true", help="scatter the variables' numbers and the factors' order")
     parser.add_argument("--states", type=int, default=16)
+    parser.add_argument("--smoothing", type=float, default=0.4, help="the stronger, the more sweeps it takes")
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
     given.side = given.side or {"disk": 2700, "cluster": 400}[given.measurement]

@@ -50,6 +50,8 @@ class PostgreSQL(Database):
             with opened.explained():
                 if _HEADER not in opened._tables():
                     raise CorrigoError(f"There is no Corrigo project at {address}.{opened._other_projects()}")
+                if opened.execute("SELECT current_schema()") == [(None,)]:
+                    raise CorrigoError(f"Cannot open {address}: this user lacks the privilege USAGE on its schema.")
                 [(opened._identity,)] = opened.execute(f"SELECT identity FROM {_HEADER}")
         except BaseException:
             opened.close()

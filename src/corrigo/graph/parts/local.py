@@ -21,14 +21,13 @@ from corrigo.graph.flat import (
     state_count,
 )
 from corrigo.graph.messages import PLAIN_SPREAD, Messages, message_to, refresh, uniform_messages, write_marginals
-from corrigo.graph.parts.pieces import Piece
+from corrigo.graph.parts.pieces import MUCH_SHARED, Piece
 from corrigo.graph.propagation import MOST_SWEEPS, sweep_due, take_due
 from corrigo.graph.settings import Settings
 from corrigo.kernels import Array, lean_kernel
 
 # A part sweeps on until it settles or has made this many. Where much is shared it soon needs news from the others.
 SWEEPS_PER_VISIT, FEWEST_PER_VISIT = 32, 2
-MUCH_SHARED = 0.25
 
 
 class Report(NamedTuple):

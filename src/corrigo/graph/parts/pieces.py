@@ -9,6 +9,7 @@ from corrigo.graph.parts.partition import Partition, home, partition, table_size
 from corrigo.kernels import Array, inlined, int64, kernel
 
 FACTORS, LINKS, ENTRIES = range(3)
+MUCH_SHARED = 0.25  # of the variables. Past that, settling a few parts on their own is wasted work
 RECALLED = 1021  # tables that a part remembers having been dealt, so that shared ones stay shared
 
 
@@ -50,6 +51,7 @@ class Pieces:
         factors, links, entries = self._offsets[-1]
         self._dealt = _room(zeros, factors, links, entries, len(place_of))
         _deal(graph, parts, place_of, overlap, self._offsets[:-1].copy(), self._dealt)
+        self.is_tangled = np.count_nonzero(self._dealt.is_shared) > MUCH_SHARED * len(place_of)
 
     def __len__(self) -> int:
         return len(self._start) - 1

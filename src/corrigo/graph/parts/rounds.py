@@ -93,7 +93,7 @@ def propagate_from_disk(pieces: Pieces, settings: Settings, folder: Path | None,
         has_news = False
         for window in windows:
             in_parallel(put_away, [part for part in held if part not in window])
-            for _ in range(ROUNDS_AT_ONCE):
+            for _ in range(1 if pieces.is_tangled else ROUNDS_AT_ONCE):
                 if not exchange.round(window, visit):
                     break
                 has_news = True
