@@ -27,7 +27,7 @@ from corrigo.graph.settings import Settings
 from corrigo.kernels import Array, lean_kernel
 
 # A part sweeps on until it settles or has made this many. Where much is shared it soon needs news from the others.
-SWEEPS_PER_VISIT, FEWEST_PER_VISIT = 32, 2
+SWEEPS_PER_VISIT, FEWEST_PER_VISIT = 8, 2
 
 
 class Report(NamedTuple):
