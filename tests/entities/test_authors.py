@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import corrigo
+from corrigo.demo import wrong_pairs
 from corrigo.entities.authors.people import coauthor_column, name_parts, standardised
 from corrigo.entities.roles import infer_roles
 
@@ -91,3 +92,22 @@ def test_a_few_mentions_give_a_valid_result(rows, columns, model):
 def test_the_order_of_the_mentions_changes_nothing():
     first, second = (corrigo.resolve(table).result().sort("id") for table in (TABLE, TABLE.reverse()))
     assert first.equals(second)
+
+
+def test_added_mentions_find_their_people():
+    new = pl.int_range(pl.len()) % 12 == 0
+    project = corrigo.resolve(TABLE.filter(~new))
+    project.add(TABLE.filter(new))
+    project.remove(["m1", "m2"])
+    assert project._model.solution.fit.changes == 20
+    assert sum(wrong_pairs(project.result(), TRUTH)) <= sum(wrong_pairs(corrigo.resolve(TABLE).result(), TRUTH)) + 22
+
+
+def test_a_mention_or_a_description_is_looked_up_and_explained():
+    project, row = corrigo.resolve(TABLE[1:]), TABLE.row(0, named=True)
+    surname = row["coauthors"].split()[-1]
+    for query in (row, {"name": "J. Lee", "coauthors": surname}, f"J. Lee, with co-author {surname}"):
+        assert TRUTH[project.match([query])["record"][0]] == 0
+    assert project.match({"name": "Zoltan Quirke"})["entity"].to_list() == [None]
+    weights = {each["field"]: each["weight"] for each in project.explain("m1", "m2").evidence}
+    assert list(weights) == ["name", "coauthors", "title", "venue", "topics"] and weights["title"] > 0

@@ -25,6 +25,8 @@ from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
 
+MOST_SCANS = 100
+
 
 class Evidence:
     """The engine numbers records in the order of their content, and then those added later.
@@ -38,6 +40,7 @@ class Evidence:
         self.rows = self._sorted_table.rows if rows is None else rows
         self.scores: Scores | None = None  # once worked out
         self.fit: Fit | None = None  # likewise, where the solution has none
+        self._sought = 0
 
     @classmethod
     def with_inferred_roles(cls, records: Records, settings: Settings) -> Self:
@@ -114,10 +117,14 @@ class Evidence:
 
     def numbers(self, ids: Iterable[str]) -> Array:
         """The records with these ids."""
-        try:
-            return np.array([self._numbers[name] for name in ids], np.int32)
-        except KeyError as error:
-            raise CorrigoError(f"There is no record with the id {error.args[0]!r}.") from None
+        names = list(ids)
+        self._sought += len(names)
+        # A few scans cost less than a dictionary of a large table's ids.
+        find = self._numbers.get if self._sought > MOST_SCANS else self.ids.index_of
+        numbers = [find(name) if isinstance(name, str) else None for name in names]
+        if None in numbers:
+            raise CorrigoError(f"There is no record with the id {names[numbers.index(None)]!r}.")
+        return np.array(numbers, np.int32)
 
     def factors(self, records: Array, weights: Array, layout: Array | None) -> tuple[hierarchy.Bags, hierarchy.Weights]:
         """What Table 1 reads of these records, and its weights, which are for the columns of `layout`."""

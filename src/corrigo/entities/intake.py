@@ -95,10 +95,12 @@ def _lined_up(name: str, cells: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFram
 
 def _typed_like(column: pl.Series, ours: pl.Series) -> pl.Series:
     text = as_text(column).alias(ours.name)
-    if column.dtype != ours.dtype and (ours.dtype.is_numeric() or ours.dtype == pl.Date or not column.count()):
-        typed = text.cast(ours.dtype, strict=False) if column.count() else ours.clear(len(column))
-        return typed if as_text(typed).equals(text) else text
-    return column.alias(ours.name)
+    if not column.count():
+        return ours.clear(len(column))
+    if column.dtype == ours.dtype or not (ours.dtype.is_numeric() or ours.dtype == pl.Date):
+        return column.alias(ours.name)
+    typed = text.str.to_date("%F", strict=False) if ours.dtype == pl.Date else text.cast(ours.dtype, strict=False)
+    return typed if as_text(typed).equals(text) else text
 
 
 def _sources(records: Records, name: str, cells: pl.DataFrame, settings: Settings) -> tuple[pl.Series, bool]:

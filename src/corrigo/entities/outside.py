@@ -16,6 +16,7 @@ from corrigo.kernels import Array
 SAMPLE_PAIRS, KNOTS = 200_000, 200
 UNLISTED = -1e6  # the score of a pair that is missing, though both of its records are in the table
 LEAST_VARIANCE, MOST_LOG_ODDS = 0.01, 5.0
+INDEPENDENT = 0.75  # the share of the variance that our terms leave
 WEAK_MATCH = 0.1  # a quantile
 SPREAD = 2.0  # of the weight of the rank, which answers may change
 
@@ -47,20 +48,26 @@ class Listed(NamedTuple):
 class OutsideWeights(NamedTuple):
     knots: Array  # scores
     ranks: Array  # of those, from 0 to 1
-    slopes: Array  # of the rank on our terms, halfway between a match and none
+    slopes: Array  # of the rank on our first terms, halfway between a match and none
     gain: float  # the log-odds for each unit of rank above that
 
     @staticmethod
     def learn(scores: Array, terms: Array, chances: Array, together: Array) -> "OutsideWeights":
         """From pairs that have scores. The matches among them weigh as much as the rest."""
         if together.all() or not together.any():
-            return OutsideWeights(np.zeros(1), np.full(1, 0.5), np.zeros(terms.shape[1]), 0.0)
+            return OutsideWeights(np.zeros(1), np.full(1, 0.5), np.full(1, 0.5), 0.0)
         weights = 0.5 / np.bincount(together)[together.astype(int)]
         values, places = np.unique(scores, return_inverse=True)
         shares = np.bincount(places, weights)
         ranks = shares.cumsum() - shares / 2
         knots = np.unique(ranks.searchsorted(np.linspace(0, 1, KNOTS)).clip(None, len(ranks) - 1))
         slopes, errors, variance = _regress(ranks[places], np.column_stack([chances, terms]), weights)
+        # Terms that explain little of the rank would only blur the part of the chance.
+        if (
+            variance
+            > INDEPENDENT * (alone := _regress(ranks[places], np.column_stack([chances, terms[:, 0]]), weights))[2]
+        ):
+            terms, (slopes, errors, variance) = terms[:, :1], alone
         halves = np.column_stack([np.minimum(chances, 0.5), np.maximum(chances, 0.5), terms])
         by_half, half_errors, _ = _regress(ranks[places], halves, weights)
         rise = max(min(slopes[0] - 2 * errors[0], *(by_half + half_errors)[:2]), 0)
@@ -69,9 +76,9 @@ class OutsideWeights(NamedTuple):
 
     def surprises(self, scores: Array, terms: Array) -> Array:
         """How far each rank is above what our own terms lead one to expect."""
-        return np.nan_to_num(np.interp(scores, self.knots, self.ranks) - terms @ self.slopes).astype(
-            np.float32
-        ) * ~np.isnan(scores)
+        surprises = np.interp(scores, self.knots, self.ranks) - terms[:, : len(self.slopes)] @ self.slopes
+        known = scores >= UNLISTED if self.knots[0] == UNLISTED else scores > UNLISTED
+        return np.where(known, surprises, 0).astype(np.float32)
 
     def log_odds(self, surprises: Array) -> Array:
         return np.clip(self.gain * surprises, -MOST_LOG_ODDS, MOST_LOG_ODDS).astype(np.float32)

@@ -108,11 +108,12 @@ class Rules(NamedTuple):
         """Each record with the next `reach` that have its value in a forcing column."""
         parts = []
         for values in self.same.T:
+            steps = range(1, min(reach, np.count_nonzero(values)) + 1)
             # Records that may not be one must not stand between those that may.
             order = np.lexsort([*self.apart.T, *([] if last is None else [last]), values])
             order = order[values[order] != 0]
-            parts += [Pairs(order[:-step], order[step:]) for step in range(1, reach + 1)]
-            parts[-reach:] = [pairs.take(pairs.agree(values)) for pairs in parts[-reach:]]
+            near = joined(*(Pairs(order[:-step], order[step:]) for step in steps))
+            parts.append(near.take(near.agree(values)))
         return joined(*parts)
 
     def _units(self, marks: Array, same: Pairs, different: Pairs) -> Array:

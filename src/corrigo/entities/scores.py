@@ -34,11 +34,9 @@ class Scores:
         """With another tool's scores added in, and as a last term. Their weights are learned unless given."""
         theirs = listed.of(self.pairs)
         if weights is None:
-            known = np.flatnonzero(~np.isnan(theirs))
-            known = known[:: 1 + len(known) // outside.SAMPLE_PAIRS]
-            chances = logistic.sigmoid(self.margins(self.chances(self.log_odds))[known])
-            together = self.pairs.take(known).agree(self.labels)
-            weights = OutsideWeights.learn(theirs[known], self.terms(known).astype(float), chances, together)
+            # A pair may be missing because it scored low, or because the tool's blocking never proposed it.
+            choices = (self._outside_weights(theirs, known) for known in (theirs > outside.UNLISTED, ~np.isnan(theirs)))
+            weights = max(choices, key=lambda each: each.gain)
         surprises = in_chunks(len(theirs), lambda part: weights.surprises(theirs[part], self.terms(part)))
         return replace(
             self,
@@ -47,6 +45,13 @@ class Scores:
             spreads=np.append(self.spreads, outside.SPREAD),
             fit=self.fit and self.fit._replace(outside=weights),
         )
+
+    def _outside_weights(self, theirs: Array, flags: Array) -> OutsideWeights:
+        known = np.flatnonzero(flags)
+        known = known[:: 1 + len(known) // outside.SAMPLE_PAIRS]
+        chances = logistic.sigmoid(self.margins(self.chances(self.log_odds))[known])
+        together = self.pairs.take(known).agree(self.labels)
+        return OutsideWeights.learn(theirs[known], self.terms(known).astype(float), chances, together)
 
     def edges(self, log_odds: Array) -> Edges:
         return Edges(self.pairs, np.clip(self.chances(log_odds), LEAST_DOUBT, 1 - LEAST_DOUBT).astype(np.float32))
