@@ -39,7 +39,7 @@ def test_entities_are_reviewed_by_keys_and_mouse_with_skip_and_undo(app, visit):
     skipped = press(page, "Space")
     press(page, "u")
     assert shown(page) == skipped and app.project.summary()["skips"] == 0
-    page.get_by_role("button", name="Different").dblclick()
+    page.get_by_role("button", name="Different").dblclick(delay=200)
     expect(page.get_by_text("Saved: different")).to_be_visible()
     assert said(app) == [("ana", "answer", "same"), ("ana", "answer", "different")]
     page.get_by_role("link", name="Audit").click()
@@ -117,7 +117,7 @@ def test_a_group_is_split_off_merged_back_and_corrected(app, visit):
     page.locator("dialog li").get_by_role("button", name="Merge").click()
     expect(page.locator(".outcome")).to_contain_text("Link")
     assert ids[0] in app.project.entity_of(ids[2])
-    click(page, "Correct city")
+    click(page, "Edit city")
     page.get_by_role("textbox").fill("Lima")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Golden record")).to_contain_text("Lima")

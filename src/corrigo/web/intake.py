@@ -75,6 +75,8 @@ class Intake:
             self._workspace.hold(corrigo.resolve(tables, project=self._workspace.location, roles=roles, id=id_column))
             return {}
 
+        if self._workspace.project and self._workspace.project.kind != "entities":
+            raise CorrigoError("Only an entity project takes uploads. Use corrigo add for this one.")
         with self._idle():
             tables = self._named()
             self.job = Job("running", "starting")

@@ -17,6 +17,8 @@ else:  # a server loads the engine of its own kind alone
 
 router = APIRouter(tags=["browse"])
 
+MOST_SIMILAR = 8
+
 Entities = Annotated[EntityProject, of_kind("entities")]
 Claims = Annotated[ClaimsProject, of_kind("claims")]
 Id = Annotated[str, Query(max_length=LONGEST_TEXT)]  # not in the path, as an id may hold a slash
@@ -45,6 +47,16 @@ def entity(person: Viewer, project: Entities, id: Id) -> dict[str, Any]:
     """Its golden record, records, tree and history. The id of a merged entity leads to its successor."""
     found = project.entity(id)
     return found | {"feedback": entries_for(person, project.verdicts(found["feedback"]))}
+
+
+@router.get("/entity/similar")
+def similar(_: Viewer, project: Entities, id: Id) -> Rows:
+    """The other entities that are most like this one, as in a search."""
+    own = project.entity(id)
+    text = " ".join(field["value"] for field in own["golden"])
+    names = project.match([text], limit=MOST_SIMILAR)["entity"].drop_nulls()
+    rows = [project.search(name, limit=1).rows[0] for name in names if name != own["id"]]
+    return Rows(total=len(rows), rows=rows)
 
 
 @router.get("/record")

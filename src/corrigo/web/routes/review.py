@@ -21,8 +21,10 @@ class Card(BaseModel):
     subject: list[Any]
     options: list[Any]
     reason: str
-    belief: list[float] | None = Field(description="The probability of each option. An audit withholds it")
-    context: dict[str, Any] = Field(description="What to show, by kind of project. An audit withholds its `guess`")
+    belief: list[float] | None = Field(
+        description="The probability of each option. An audit or second opinion has none"
+    )
+    context: dict[str, Any] = Field(description="What to show, by kind of project. Its `guess` goes with `belief`")
 
 
 class Turn(BaseModel):
@@ -86,7 +88,7 @@ def undo(person: Reviewer, desk: TheDesk, feedback: FeedbackId) -> None:
 
 def _next(desk: Desk, person: Person, mode: Mode | None) -> Card | None:
     question = desk.next(person, audit=mode == "audit") if mode else None
-    return None if question is None else _card(desk.project, question, blind=mode == "audit")
+    return None if question is None else _card(desk.project, question, blind=mode == "audit" or question.second_opinion)
 
 
 def _card(project: Project[Any], question: Question, blind: bool) -> Card:

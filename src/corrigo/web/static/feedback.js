@@ -51,7 +51,12 @@ export async function explanation(subject) {
   const rows = evidence.map((row) => columns.map((column) => data(plain(row[column]))));
   return [
     h("p.padded", summary),
-    rows.length > 0 && table("Evidence", columns.map(heading), rows),
+    rows.length > 0 &&
+      table(
+        "Evidence",
+        columns.map((column) => data(heading(column))),
+        rows,
+      ),
     feedback.length > 0 && entryList(feedback),
   ];
 }

@@ -1,6 +1,6 @@
 // The pieces that pages are made of.
 
-import { fill, h } from "./dom.js";
+import { fill, h, href } from "./dom.js";
 import { number, percent } from "./words.js";
 
 export function toast(message, tone = "plain") {
@@ -51,8 +51,14 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const field = (label, control) => h("label.field", h("span", label), control);
 
 export function choice(options, attributes = {}) {
-  const items = options.map(([value, label]) => h("option", { value }, label));
+  const items = Object.entries(options).map(([value, label]) => h("option", { value }, label));
   return h("select", attributes, items);
+}
+
+/** Links to pages that are alternatives, given as their labels by name. */
+export function segments(name, labels, current) {
+  const link = ([page, label]) => h("a", { href: href(page), "aria-current": page === current && "page" }, label);
+  return h("nav.segments", { "aria-label": name }, Object.entries(labels).map(link));
 }
 
 /** A share as a bar and a figure. An interval is drawn instead of the bar. */
@@ -62,23 +68,20 @@ export function meter(share, low = 0, high = share) {
   return h(`span.meter.${tone}`, h("span", bar), percent(share));
 }
 
-/** Each row is a `tr`, or its cells' contents. A heading that starts with a dot is for screen readers alone. */
+/** A heading that starts with a dot is for screen readers alone. */
 export function table(name, headings, rows) {
   const head = (text) => h("th", { scope: "col" }, text.startsWith?.(".") ? h("span.unseen", text.slice(1)) : text);
-  const body = rows.map((row) =>
-    Array.isArray(row)
-      ? h(
-          "tr",
-          row.map((cell) => h("td", cell)),
-        )
-      : row,
-  );
+  const cell = (content) => h("td", content);
+  const body = rows.map((row) => h("tr", row.map(cell)));
   const region = { tabindex: 0, role: "group", "aria-label": name };
   return h("div.scroll", region, h("table.grid", h("thead", h("tr", headings.map(head))), h("tbody", body)));
 }
 
 /** The user's own text, which may run right to left. */
 export const data = (text) => h("bdi", text);
+
+/** Text on one line, which is shown whole under the pointer. */
+export const cut = (text) => h("span.cut", { title: text, dir: "auto" }, text);
 
 export function pager(total, offset, size, turn) {
   const step = (label, to) => button(label, () => turn(to), "small", { disabled: to < 0 || to >= total });

@@ -24,8 +24,20 @@ export function plain(value) {
     .join(", ");
 }
 
-/** An answer or edit. The pages count sentences and words from 1. */
+/** An answer or an edit. */
 export function statement({ action, subject: [sentence, first, end], value, text }, kind) {
   if (kind !== "tags") return action === "answer" ? text : capital(text);
-  return `Sentence ${sentence + 1}, ${end > first + 1 ? `words ${first + 1} to ${end}` : `word ${first + 1}`}: ${value}`;
+  return `Sentence ${sentence}, ${end > first + 1 ? `words ${first} to ${end - 1}` : `word ${first}`}: ${value}`;
 }
+
+/** Whether a text has a word that the known text lacks. */
+export function addsTo(known, text) {
+  const words = new Set(known.toLowerCase().split(/[\s,]+/));
+  return text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .some((word) => word && !words.has(word));
+}
+
+/** A record's values on one line, without those that only repeat its name. */
+export const details = (name, values) => values.filter((text) => addsTo(name, text)).join(" · ");

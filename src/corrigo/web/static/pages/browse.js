@@ -3,35 +3,38 @@
 import { get, me } from "../api.js";
 import { h, href } from "../dom.js";
 import { subjectLink } from "../feedback.js";
-import { data, empty, loader, meter, pager, searchBox, table, title } from "../parts.js";
+import { cut, data, empty, loader, meter, pager, searchBox, segments, table, title } from "../parts.js";
 import { listen } from "../questions/panel.js";
 import { labelled } from "../questions/tags.js";
-import { capital, number, plain } from "../words.js";
+import { addsTo, capital, number, plain } from "../words.js";
 
 const PAGE = 50;
 const MOST_COLUMNS = 5;
 const DOUBTFUL = 0.8;
 
 const link = (address, text) => h("a.strong", { href: address }, data(text));
-const cut = (text) => h("span.cut", { title: text }, data(text));
 
 function entities(rows) {
-  const filled = (column) => rows.some(({ name, values }) => values[column] && !name.includes(values[column]));
-  const columns = Object.keys(rows[0].values).filter(filled).slice(0, MOST_COLUMNS);
+  const tells = (column) => 3 * rows.filter(({ name, values }) => addsTo(name, values[column])).length >= rows.length;
+  const columns = Object.keys(rows[0].values).filter(tells).slice(0, MOST_COLUMNS);
   const cells = ({ id, name, size, confidence, values }) => [
     link(href("entity", { id }), name || id),
-    ...columns.map((column) => cut(values[column])),
     number(size),
     meter(confidence),
+    ...columns.map((column) => cut(values[column])),
   ];
-  return table("Entities", ["Name", ...columns.map(data), "Records", "Confidence"], rows.map(cells));
+  return table("Entities", ["Name", "Records", "Confidence", ...columns.map(data)], rows.map(cells));
 }
 
 function items(rows) {
-  const cells = ({ subject, item, value, confidence, values, claims }) => {
-    return [link(subjectLink(subject), item), cut(plain(value)), number(values), number(claims), meter(confidence)];
-  };
-  return table("Items", ["Item", "Value", "Values claimed", "Claims", "Confidence"], rows.map(cells));
+  const cells = ({ subject, item, value, holds, confidence, values, claims }) => [
+    link(subjectLink(subject), item),
+    cut(holds === false ? `not ${value}` : plain(value)),
+    meter(confidence),
+    number(values),
+    number(claims),
+  ];
+  return table("Items", ["Item", "Value", "Confidence", "Values", "Claims"], rows.map(cells));
 }
 
 function variables(rows) {
@@ -51,15 +54,15 @@ function sentences(rows) {
     };
     const weakest = confidences.indexOf(Math.min(...confidences));
     const text = h("p.text", { dir: "auto" }, labelled(tokens, labels, word));
-    return [link(subjectLink([sentence, weakest]), number(sentence + 1)), text, meter(confidences[weakest])];
+    return [link(subjectLink([sentence, weakest]), number(sentence)), text, meter(confidences[weakest])];
   };
   return table("Sentences", ["No.", "Sentence", "Least sure word"], rows.map(line));
 }
 
 function trusted(rows) {
   const cells = ({ source, claims, trust }) => [
-    link(href("browse", { text: source }), source),
-    number(claims),
+    link(subjectLink(["source", source, "trustworthy"]), source),
+    h("a", { href: href("browse", { text: source }) }, number(claims)),
     meter(trust),
   ];
   return table("Sources", ["Source", "Claims", "Trust"], rows.map(cells));
@@ -87,9 +90,6 @@ async function listing(page, path, things, draw, parameters, signal) {
   const box = searchBox(`Search ${things}`, text, show);
   await show(text, Number(parameters.get("offset")));
   listen((key) => key === "/" && (() => box.select() || box.focus()), signal);
-  const tab = (name, label) => h("a", { href: href(name), "aria-current": name === page && "page" }, label);
-  const lists =
-    me.kind === "claims" &&
-    h("nav.segments", { "aria-label": "Lists" }, tab("browse", "Items"), tab("sources", "Sources"));
+  const lists = me.kind === "claims" && segments("Lists", { browse: "Items", sources: "Sources" }, page);
   return h("div.stack", title(capital(things), null, lists, box), results);
 }

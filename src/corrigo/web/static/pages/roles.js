@@ -5,7 +5,7 @@ import { fill, h } from "../dom.js";
 import { card, choice, data, table } from "../parts.js";
 import { percent } from "../words.js";
 
-const ROLES = Object.entries({
+const ROLES = {
   name: "Name",
   text: "Text",
   date: "Date",
@@ -16,7 +16,7 @@ const ROLES = Object.entries({
   id: "Record id",
   row_number: "Row number: not compared",
   ignore: "Ignore",
-});
+};
 const MADE_IDS = "The column id has blank or repeated values, so Corrigo will make ids of its own.";
 
 /** Gives the `view`, and `choices` for what the owner has changed. */
