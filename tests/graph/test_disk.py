@@ -107,3 +107,16 @@ def test_what_cannot_be_done_is_refused_by_name(on_disk, tmp_path):
         graph.infer("exact")
     with pytest.raises(CorrigoError, match="absent: No such file"):
         DiskGraph(tmp_path / "absent")
+
+
+def test_a_graph_that_met_a_full_disk_is_not_solved(on_disk):
+    resource, graph = pytest.importorskip("resource"), on_disk()
+    variables, limits = graph.add_variables(1000), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(CorrigoError, match="Cannot keep the graph"):
+            graph.add_factors(variables[:, None], [1, 2])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with pytest.raises(CorrigoError, match="Build it again"):
+        graph.infer()

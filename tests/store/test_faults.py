@@ -1,5 +1,6 @@
 """Real processes that are killed, interrupted, short of disk, or writing at once."""
 
+import gc
 import os
 import random
 import signal
@@ -116,6 +117,7 @@ def test_a_full_disk_refuses_feedback_and_the_project_goes_on(contacts_project):
     assert_whole(contacts_project)
 
 
+@pytest.mark.filterwarnings("ignore:Exception ignored in.*ZipFile")  # XlsxWriter abandons its archive
 @pytest.mark.parametrize("name", ["p.corrigo", "out.csv", "out.xlsx", "out.parquet", "out.jsonl"])
 def test_a_full_disk_replaces_no_good_file(contacts_csv, tmp_path, name):
     project, path = corrigo.resolve(contacts_csv), tmp_path / name
@@ -129,5 +131,6 @@ def test_a_full_disk_replaces_no_good_file(contacts_csv, tmp_path, name):
     good = path.read_bytes()
     with pytest.raises(CorrigoError, match=name), room_for(len(good) // 2):
         write()
+    gc.collect()
     assert path.read_bytes() == good
     assert {file.name for file in tmp_path.iterdir()} == {name, contacts_csv.name}

@@ -25,6 +25,35 @@ def entities(path):
     project, ids = corrigo.resolve(table, project=path), table["id"].to_list()
     project.link(ids[:2])
     project.separate(ids[2:4], ids[4:5])
+    project.link(ids[5:7], but=ids[7:8])
+    project.correct(ids[0], table.columns[1], "Corrected")
+    project.add(contacts(people=3, seed=1)[0].drop("id"))
+    project.remove(ids[-1:])
+    project.forget(ids[-2:-1])
+    project.trust("cy")
+    project.link(ids[8:10], user="cy")
+    return project
+
+
+def claims(path):
+    chance = random.Random(0)
+    rows = [
+        (f"source {source}", f"item {item}", "right" if chance.random() < 0.5 + source / 12 else chance.choice("xyz"))
+        for source in range(5)
+        for item in range(30)
+    ]
+    return corrigo.judge(pl.DataFrame(rows, ["source", "item", "value"], orient="row"), project=path)
+
+
+def tags(path):
+    text = pl.DataFrame(
+        {"text": [f"{name} went to {city} ." for name in ("Ana", "Bo", "Cy") for city in ("Oslo", "Ana")]}
+    )
+    chance, count = random.Random(0), len(corrigo.tokenize(text))
+    rows = [[chance.random() ** 2 for _ in range(3)] for _ in range(count)]
+    scores = pl.DataFrame([[each / sum(row) for each in row] for row in rows], ["O", "B-NAME", "I-NAME"], orient="row")
+    project = corrigo.tag(text, scores=scores, project=path)
+    project.mark(0, 0, 1, "NAME")
     return project
 
 
@@ -47,6 +76,7 @@ def review(project):
     project.answer(fourth.id, max(fourth.belief, key=fourth.belief.get), user="Zoë")
     for question in project.ask(3, audit=True):
         project.answer(question.id, max(question.belief, key=question.belief.get))
+    project.invite("bo")
     return project.ask(1)[0]
 
 
@@ -60,6 +90,7 @@ def shown(project):
             for each in project.feedback()
         ],
         "counts": {name: project.summary()[name] for name in ("kind", "answers", "edits", "skips")},
+        "invited": [each.name for each in project.invitations()],
         "audited": project.audit()["answers"],
     }
 

@@ -73,7 +73,7 @@ def _client(address: str) -> Iterator[Any]:
         try:
             client.wait_for_workers(1, PATIENCE_SECONDS)
             yield client
-        except (OSError, CancelledError, distributed.KilledWorker) as error:
+        except (OSError, ImportError, RuntimeError, CancelledError, distributed.KilledWorker) as error:
             raise CorrigoError(f"The cluster at {address} failed: {error}") from error
 
 

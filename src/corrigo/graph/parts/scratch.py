@@ -72,17 +72,23 @@ class FileColumn(Column):
 
     def __init__(self, folder: Path | None, dtype: DTypeLike) -> None:
         super().__init__(dtype)
-        self._file = ScratchFile(folder)
+        self._file, self._is_torn = ScratchFile(folder), False
 
     def __deepcopy__(self, memo: object) -> Column:
         return copy(self)
 
     @property
     def values(self) -> Array:
+        if self._is_torn:  # the graph's other columns may hold what this one lacks
+            raise CorrigoError("Part of the graph could not be written. Build it again.")
         return self._file.map(0, self._length * self._buffer.itemsize).view(self._buffer.dtype)
 
     def extend(self, values: Array) -> None:
-        self._file.write(self._length * self._buffer.itemsize, [np.ascontiguousarray(values, self._buffer.dtype)])
+        try:
+            self._file.write(self._length * self._buffer.itemsize, [np.ascontiguousarray(values, self._buffer.dtype)])
+        except BaseException:
+            self._is_torn = True
+            raise
         self._length += len(values)
 
 
