@@ -15,7 +15,7 @@ from corrigo.kernels import Array
 # From a confusion matrix for each source to one accuracy. The one that best predicts each claim from the rest wins.
 SHRINKAGES = (2.0, 5.0, 15.0, 50.0, 1000.0)
 CHOSEN_IN_ROUND = 2
-STUDIED_CLAIMS = 100_000  # for that choice
+STUDIED_CLAIMS = 50_000  # for that choice
 MOST_ROUNDS, MOST_FURTHER_ROUNDS = 30, 8
 SETTLED = 1e-3  # the mean change of an item's chances
 UNLISTED = 1e-4  # the prior chance of a value outside a shared set of labels
@@ -54,6 +54,9 @@ class Learner:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self._layout = evidence, evidence.layout
         self._relations, self.independence = relations(evidence), independence(evidence)
+        self._powers = None  # by cell, unless all are 1
+        if self.independence.min() < 1:
+            self._powers = self.independence.astype(np.float32).repeat(np.diff(self._layout.cell_start))
         self.tempering = 1 / (1 + CORRELATION * np.maximum(np.bincount(evidence.item, self.independence) - 1, 0))
         self.facts = np.zeros(len(evidence.label))  # by option: the log-odds that the reference adds
         against = np.log(evidence.widths[evidence.option_item[evidence.facts]] - 1)
@@ -77,14 +80,17 @@ class Learner:
 
     def ratios(self, fit: Fit, is_vouched: Array, scale: float = 1.0, bonus: Array | None = None) -> Array:
         """For each claim and option, as they go into the graph."""
-        voices = self._voices(fit.common, float(fit.shrinkage), is_vouched)._replace(
-            power=scale * self.independence * self.tempering[self.evidence.item]
-        )
-        return self._weigh(fit.chances, voices if bonus is None else voices._replace(bonus=np.exp(bonus)))
+        logs = np.log(self._weigh(fit.chances, support.Voices(fit.common, float(fit.shrinkage), is_vouched)))
+        layout, powers = self._layout, scale * self.independence * self.tempering[self.evidence.item]
+        logs *= powers.astype(np.float32).repeat(np.diff(layout.cell_start))
+        if bonus is not None and bonus.any():
+            named = layout.cell_start[:-1] + layout.said - layout.option_start[self.evidence.item]
+            logs[named] += np.where(layout.denies, -1, 1) * bonus[layout.source]
+        return np.exp(logs, out=logs)
 
     def scores(self, ratios: Array, heed: Array) -> Array:
         """By option, the logarithm of what the claims say."""
-        return self._combine(ratios, heed, np.zeros(len(self.facts)))[0]
+        return support.combine(self._layout, ratios, heed, np.zeros(len(self.facts))).scores
 
     def outside(self, told: Told) -> Array:
         """By option. Known facts must outweigh any crowd in learning, or they would teach nothing where it is wrong."""
@@ -111,10 +117,10 @@ class Learner:
         posts = Credence(evidence.post_features, evidence.post, told.posts, start and start.post_weights)
         if start is None:
             chances, heed = self._votes(), np.ones(len(evidence.item), np.float32)
-            voices = self._voices(self._common(chances), SHRINKAGES[2], told.is_vouched)
+            voices = support.Voices(self._common(chances), SHRINKAGES[2], told.is_vouched)
         else:
             chances, heed = start.chances, start.heed
-            voices = self._voices(start.common, float(start.shrinkage), told.is_vouched)
+            voices = support.Voices(start.common, float(start.shrinkage), told.is_vouched)
         outside, objective = self.outside(told), np.float32(1)
         for number in range(rounds):
             if start is None and number == CHOSEN_IN_ROUND:
@@ -122,7 +128,10 @@ class Learner:
             if evidence.several:  # votes say little of how often a true value is left out
                 voices = voices._replace(common=self._common(chances))
             before = chances
-            _, chances, fits = self._combine(self._weigh(chances, voices), heed, self._prior(chances) + outside)
+            ratios = self._weigh(chances, voices)
+            if self._powers is not None:
+                np.exp(self._powers * np.log(ratios), out=ratios)
+            _, chances, fits = support.combine(self._layout, ratios, heed, self._prior(chances) + outside)
             sources.hear(messages := np.log(objective * fits + (1 - objective)))
             heed = trusted = sources.chances(messages)
             if len(evidence.posts):
@@ -150,9 +159,7 @@ class Learner:
         """Taken once, from the votes. Left to move, it drifts to explain the sources' shared habits as truth."""
         is_right, evidence = self._relations.is_right, self.evidence
         is_checked = np.diff(self._layout.claim_start) > 1  # a lone claim always wins its vote
-        record = support.records(
-            self._layout, self._relations, chances * is_checked[evidence.option_item], len(evidence.sources)
-        )
+        record = self._records(chances * is_checked[evidence.option_item])
         seen = record.kinds.sum(axis=0).reshape(is_right.shape)
         # A wrong value is seldom a near one, unless the claims show otherwise.
         usual = 1 if evidence.shares_labels else np.where(np.arange(is_right.size) == 1, 4, 0.2)
@@ -163,25 +170,23 @@ class Learner:
     def _best_shrinkage(self, chances: Array, heed: Array, voices: support.Voices) -> float:
         stride = len(heed) // STUDIED_CLAIMS + 1
         studied = np.flatnonzero(self.evidence.item % stride == 0)
-        prior, plain = self._prior(chances), voices._replace(hedged=False, power=np.ones(len(heed)))
+        prior, record = self._prior(chances), self._records(chances)
 
         def likelihood(shrinkage: float) -> float:
-            ratios = self._weigh(chances, plain._replace(shrinkage=shrinkage), stride)
-            fits = self._combine(ratios, heed, prior, stride)[2][studied]
+            ratios, _ = support.weigh(self._layout, self._relations, record, voices._replace(shrinkage=shrinkage), stride)
+            fits = support.combine(self._layout, ratios, heed, prior, stride).fits[studied]
             return float(np.log(heed[studied] * fits + (1 - heed[studied])).sum(dtype=float))
 
         return max(SHRINKAGES, key=likelihood)
 
-    def _voices(self, common: Array, shrinkage: float, is_vouched: Array) -> support.Voices:
-        return support.Voices(common, shrinkage, True, is_vouched, np.ones(len(is_vouched)), self.independence)
+    def _records(self, chances: Array) -> support.Records:
+        return support.records(self._layout, self._relations, chances, len(self.evidence.sources))
 
-    def _weigh(self, chances: Array, voices: support.Voices, stride: int = 1) -> Array:
-        record = support.records(self._layout, self._relations, chances, len(self.evidence.sources))
-        ratios = np.empty(self._layout.cell_start[-1], np.float32)
-        support.weigh(self._layout, self._relations, chances, record, voices, stride, ratios)
+    def _weigh(self, chances: Array, voices: support.Voices) -> Array:
+        """An eighth of the way from each source's record to its one accuracy, which is harder to mislead."""
+        by_record, leaning = support.weigh(self._layout, self._relations, self._records(chances), voices)
+        leaning /= by_record
+        for _ in range(3):
+            np.sqrt(leaning, out=leaning)
+        ratios: Array = np.multiply(by_record, leaning, out=by_record)
         return ratios
-
-    def _combine(self, ratios: Array, heed: Array, outside: Array, stride: int = 1) -> tuple[Array, Array, Array]:
-        scores, chances, fits = np.empty(len(outside)), np.empty(len(outside)), np.empty(len(heed), np.float32)
-        support.combine(self._layout, ratios, heed, outside, stride, scores, chances, fits)
-        return scores, chances, fits

@@ -1,28 +1,33 @@
 """What each claim says for each option of its item, and what all claims say together.
 
-A claim is judged by its source's record on the other items alone, so that nobody vouches for himself.
+A claim is judged by its source's record on the other items alone, so that no claim vouches for itself.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from corrigo.claims.evidence import Layout
 from corrigo.claims.relations import Relations
-from corrigo.kernels import Array, kernel
+from corrigo.graph.flat import exponentiate, fill, normalise
+from corrigo.kernels import Array, in_parallel, lean_kernel
 
 ACCURACY_PRIOR = 6.0  # claims of average accuracy that each source begins with
 VOUCHED_ODDS = 5.0  # how many times the average odds of being right a source has at least, once people vouch for it
+TASK_CELLS = 500_000
 FLUSH = 16  # messages that can be multiplied without underflow
 
 
 class Records(NamedTuple):
     """How the sources have done, if the options have certain chances."""
 
+    chances: Array
     kinds: Array  # [source, kind of relation]: the expected number of claims
     rows: Array  # the same, summed over each row of kinds
     right: Array  # by source
     claims: Array  # by source
+    mean: float  # accuracy
 
 
 class Voices(NamedTuple):
@@ -30,107 +35,128 @@ class Voices(NamedTuple):
 
     common: Array  # the chance of each kind of relation for the average source, in rows
     shrinkage: float  # claims that follow the source's one accuracy, added to each row of its record
-    hedged: bool  # whether to lean an eighth of the way further to that one accuracy
     is_vouched: Array  # by source
-    bonus: Array  # by source: a factor on the option that it names
-    power: Array  # by claim
+
+
+class Combined(NamedTuple):
+    scores: Array  # by option: the logarithm of what the claims say for it
+    chances: Array  # by option
+    fits: Array  # by claim: how much likelier than noise it is, given all else that is known of its item
 
 
 def records(layout: Layout, relations: Relations, chances: Array, sources: int) -> Records:
     kinds = np.zeros((sources, relations.is_right.size))
     _tally(layout, relations, chances, kinds)
     rows = kinds.reshape(sources, *relations.is_right.shape).sum(axis=2)
-    return Records(kinds, rows, kinds[:, relations.is_right.ravel()].sum(axis=1), rows.sum(axis=1))
+    right, claims = kinds[:, relations.is_right.ravel()].sum(axis=1), rows.sum(axis=1)
+    return Records(chances, kinds, rows, right, claims, (right.sum() + 2) / (claims.sum() + 3))
 
 
-@kernel
+def weigh(layout: Layout, relations: Relations, record: Records, voices: Voices, stride: int = 1) -> Array:
+    """For every `stride`th item, how much likelier than noise each claim is if each option is the truth.
+
+    The first row goes by the source's whole record, and the second by its one accuracy.
+    """
+    ratios = np.empty((2, layout.cell_start[-1]), np.float32)
+    common_right = (voices.common * relations.is_right).sum(axis=1)
+
+    def work(items: Array) -> None:
+        _weigh(layout, relations, record, voices, common_right, items, np.empty(voices.common.size), *ratios)
+
+    _on_items(layout, stride, work)
+    return ratios
+
+
+def combine(layout: Layout, ratios: Array, heed: Array, outside: Array, stride: int = 1) -> Combined:
+    """Pass the claims' messages to every `stride`th item, and back.
+
+    A claim counts with the chance `heed`, and is noise otherwise. `outside` holds the options' other log-odds.
+    """
+    combined = Combined(np.empty(len(outside)), np.empty(len(outside)), np.empty(len(heed), np.float32))
+    _on_items(layout, stride, lambda items: _combine(layout, ratios, heed, outside, items, combined))
+    return combined
+
+
+def _on_items(layout: Layout, stride: int, work: Callable[[Array], None]) -> None:
+    items = np.arange(0, len(layout.claim_start) - 1, stride)
+    in_parallel(work, np.array_split(items, layout.cell_start[-1] // (stride * TASK_CELLS) + 1))
+
+
+@lean_kernel
 def _tally(layout: Layout, relations: Relations, chances: Array, kinds: Array) -> None:
     for item in range(len(layout.claim_start) - 1):
-        first, width = layout.option_start[item], layout.option_start[item + 1] - layout.option_start[item]
+        own = chances[layout.option_start[item] : layout.option_start[item + 1]]
         for claim in range(layout.claim_start[item], layout.claim_start[item + 1]):
             if not layout.denies[claim]:
-                source, related = layout.source[claim], relations.first[claim]
-                for option in range(width):
-                    kinds[source, relations.kind[related + option]] += chances[first + option]
+                counts, kind = kinds[layout.source[claim]], relations.kind[relations.first[claim] :]
+                for option in range(len(own)):
+                    counts[kind[option]] += own[option]
 
 
-@kernel
-def weigh(
-    layout: Layout, relations: Relations, chances: Array, record: Records, voices: Voices, stride: int, ratios: Array
+@lean_kernel
+def _weigh(
+    layout: Layout,
+    relations: Relations,
+    record: Records,
+    voices: Voices,
+    common_right: Array,
+    items: Array,
+    alike: Array,
+    by_record: Array,
+    by_accuracy: Array,
 ) -> None:
-    """For every `stride`th item, write how much likelier than noise each claim is if each option is the truth."""
-    common, row_of = voices.common.ravel(), np.arange(voices.common.size) // voices.common.shape[1]
-    common_right = (voices.common * relations.is_right).sum(axis=1)
-    mean = (record.right.sum() + 2) / (record.claims.sum() + 3)
-    own, own_rows = np.zeros(len(common)), np.zeros(len(common_right))
-    for item in range(0, len(layout.claim_start) - 1, stride):
-        first, width = layout.option_start[item], layout.option_start[item + 1] - layout.option_start[item]
+    mean, columns, is_matrix = record.mean, voices.common.shape[1], len(common_right) > 1
+    for item in items:
+        first = layout.option_start[item]
+        chances = record.chances[first : layout.option_start[item + 1]]
         for claim in range(layout.claim_start[item], layout.claim_start[item + 1]):
-            source, said, related = layout.source[claim], layout.said[claim] - first, relations.first[claim]
-            cell, counted = layout.cell_start[claim], not layout.denies[claim]
-            right = record.right[source] - counted * chances[first + said] + ACCURACY_PRIOR * mean
+            source, said, counted = layout.source[claim], layout.said[claim] - first, not layout.denies[claim]
+            right = record.right[source] - counted * chances[said] + ACCURACY_PRIOR * mean
             wrong = record.claims[source] - counted + ACCURACY_PRIOR - right
             odds, shrinkage = right * (1 - mean) / (wrong * mean), voices.shrinkage
             if voices.is_vouched[source]:
                 odds, shrinkage = max(odds, VOUCHED_ODDS), 1e9
-            if counted:
-                for option in range(width):
-                    kind = relations.kind[related + option]
-                    own[kind] += chances[first + option]
-                    own_rows[row_of[kind]] += chances[first + option]
-                for option in range(width):
-                    kind = relations.kind[related + option]
-                    row = row_of[kind]
-                    usual = common[kind] * (odds if option == said else 1.0) / (1 + common_right[row] * (odds - 1))
-                    seen = max(record.kinds[source, kind] - own[kind], 0.0) + shrinkage * usual
-                    chance = seen / (record.rows[source, row] - own_rows[row] + shrinkage)
-                    if voices.hedged:
-                        chance *= np.sqrt(np.sqrt(np.sqrt(np.float32(usual / chance))))
-                    ratios[cell + option] = chance * relations.share[related + option] / relations.noise[claim]
-                for option in range(width):
-                    kind = relations.kind[related + option]
-                    own[kind] = own_rows[row_of[kind]] = 0.0
-            else:
+            ours, plain = by_record[layout.cell_start[claim] :], by_accuracy[layout.cell_start[claim] :]
+            if not counted:
                 mistaken = (1 - mean) / (1 - mean + mean * odds)  # only one who guesses can deny the truth
-                for option in range(width):
-                    ratios[cell + option] = mistaken if option == said else 2 - mistaken
-            if voices.power[claim] != 1:
-                for option in range(width):
-                    ratios[cell + option] **= np.float32(voices.power[claim])
-            ratios[cell + said] *= voices.bonus[source] if counted else 1 / voices.bonus[source]
+                for option in range(len(chances)):
+                    ours[option] = plain[option] = mistaken if option == said else 2 - mistaken
+                continue
+            kinds, shares = relations.kind[relations.first[claim] :], relations.share[relations.first[claim] :]
+            counts, totals, rarity = record.kinds[source], record.rows[source], 1 / relations.noise[claim]
+            if not is_matrix:  # options may share a kind, and so their part in the record
+                fill(alike, 0.0)
+                for option in range(len(chances)):
+                    alike[kinds[option]] += chances[option]
+            for option in range(len(chances)):
+                kind, row = kinds[option], option * is_matrix
+                usual = voices.common[row, kind - row * columns] / (1 + common_right[row] * (odds - 1))
+                usual *= odds if option == said else 1.0
+                own, own_row = (chances[option], chances[option]) if is_matrix else (alike[kind], 1.0)
+                seen = max(counts[kind] - own, 0.0) + shrinkage * usual
+                ours[option] = shares[option] * rarity * seen / (totals[row] - own_row + shrinkage)
+                plain[option] = shares[option] * rarity * usual
 
 
-@kernel
-def combine(
-    layout: Layout, ratios: Array, heed: Array, outside: Array, stride: int, scores: Array, chances: Array, fits: Array
-) -> None:
-    """Pass the claims' messages to every `stride`th item, and back.
-
-    A claim counts with the chance `heed`, and is noise otherwise. `scores` gets the logarithm of what the claims say
-    for each option, and `chances` the beliefs once the `outside` logarithms are added. `fits` gets how much likelier
-    than noise each claim is, given all else that is known of its item.
-    """
-    for item in range(0, len(layout.claim_start) - 1, stride):
-        first, width = layout.option_start[item], layout.option_start[item + 1] - layout.option_start[item]
+@lean_kernel
+def _combine(layout: Layout, ratios: Array, heed: Array, outside: Array, items: Array, combined: Combined) -> None:
+    for item in items:
+        first, last = layout.option_start[item], layout.option_start[item + 1]
         begin, end = layout.claim_start[item], layout.claim_start[item + 1]
-        top, total = -np.inf, 0.0
-        for option in range(width):
+        scores, chances = combined.scores[first:last], combined.chances[first:last]
+        for option in range(len(scores)):
             score, product = 0.0, 1.0
             for claim in range(begin, end):
                 product *= heed[claim] * ratios[layout.cell_start[claim] + option] + (1 - heed[claim])
                 if (claim - begin) % FLUSH == FLUSH - 1:
                     score, product = score + np.log(product), 1.0
-            scores[first + option] = score + np.log(product)
-            top = max(top, scores[first + option] + outside[first + option])
-        for option in range(first, first + width):
-            chances[option] = np.exp(scores[option] + outside[option] - top)
-            total += chances[option]
-        for option in range(first, first + width):
-            chances[option] /= total
+            scores[option] = score + np.log(product)
+            chances[option] = scores[option] + outside[first + option]
+        exponentiate(chances)
+        normalise(chances)
         for claim in range(begin, end):
-            total = fit = 0.0
-            for option in range(width):
-                ratio = ratios[layout.cell_start[claim] + option]
-                without = chances[first + option] / (heed[claim] * ratio + (1 - heed[claim]))
-                total, fit = total + without, fit + without * ratio
-            fits[claim] = fit / total
+            own, total, fit = ratios[layout.cell_start[claim] :], 0.0, 0.0
+            for option in range(len(chances)):
+                without = chances[option] / (heed[claim] * own[option] + (1 - heed[claim]))
+                total, fit = total + without, fit + without * own[option]
+            combined.fits[claim] = fit / total
