@@ -12,7 +12,8 @@ MOST_SOURCES = 1000  # that are compared: those with the most claims
 LEAST_OVERLAP = 10  # items
 MOST_PAIRS = 20_000_000  # of claims. Beyond that only every so many items are counted
 EXCESS_WEIGHT = 0.1  # in fitting accuracies, of a pair that agrees more than they explain
-LEAST_COPYING = 0.01
+CHANCE = 1.5  # three standard deviations of a fair coin
+LEAST_COPYING = 0.02
 ROUNDS = 30
 
 
@@ -45,8 +46,8 @@ def _copying(layout: Layout, place: Array, count: int) -> Array:
         fitted = (np.bincount(ours, pull * agreed, count) + 1) / (np.bincount(ours, pull * shared * other, count) + 1.5)
         accuracy = np.minimum((accuracy + fitted) / 2, 1)
     expected = shared * accuracy[ours] * accuracy[theirs]
-    # The root allows for chance, and the square keeps the slight likeness of all who find the same items hard.
-    excess = np.clip((agreed - expected - np.sqrt(shared)) / (shared - expected + 5), 0, 1) ** 2
+    # Squaring all but ignores the slight likeness of all who find the same items hard.
+    excess = np.clip((agreed - expected - CHANCE * np.sqrt(shared)) / (shared - expected + 5), 0, 1) ** 2
     copying = np.zeros((count, count))
     copying[ours, theirs] = np.where(excess > LEAST_COPYING, excess, 0)
     return copying

@@ -38,28 +38,22 @@ class Evidence:
         """Of the tables that `claims_in` and `facts_in` give."""
         self.table, self.reference, self.several = table, reference, several
         rows = table.select("source", "item", "value", "denies", post=_post_numbers(table), silent=False)
-        self._keys = ["item", "value"] if several else ["item"]
+        rows, facts = (_with_silences(rows) if several else rows), reference.with_columns(silent=False)
         if several:
-            rows = _with_silences(rows).with_columns(
-                label=pl.when("silent").then(pl.lit(FALSE)).otherwise(pl.lit(TRUE))
-            )
-            reference = reference.with_columns(label=pl.lit(TRUE))
+            self.items = rows.select("item", "value").unique().sort("item", "value")
+            label = pl.when("silent").then(pl.lit(FALSE)).otherwise(pl.lit(TRUE))
+            numbered = self.items.with_row_index("number")
+            rows, facts = (each.join(numbered, ["item", "value"]).with_columns(value=label) for each in (rows, facts))
+            self.labels = pl.Series("value", [FALSE, TRUE])
         else:
-            rows, reference = (each.with_columns(label="value") for each in (rows, reference))
-        self.items = rows.select(self._keys).unique().sort(self._keys)
-        self.sources = rows["source"].unique().sort()
-        numbered = self.items.with_row_index("number")
-        rows, facts = (each.join(numbered, self._keys) for each in (rows, reference))
-        labels = pl.concat(
-            [rows["label"], facts["label"], pl.Series([TRUE, FALSE] * several, dtype=pl.String)]
-        ).unique()
-        self.labels = labels.to_frame().sort(as_numbers(labels), "label", nulls_last=True).to_series()
-        rows = rows.select(
-            "number", "denies", "post", "silent", _codes("source", self.sources), _codes("label", self.labels)
-        )
-        rows = rows.sort("number", "source", "label", "denies", "post")
-        rows = rows.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
-        self._lay_out(rows, facts.select("number", "denies", _codes("label", self.labels)))
+            self.items = rows["item"].unique().sort().to_frame()
+            rows = rows.with_columns(number=_codes("item", self.items["item"]))
+            facts = facts.join(self.items.with_row_index("number"), "item")
+            labels = pl.concat([rows["value"], facts["value"]]).unique()
+            self.labels = labels.to_frame().sort(as_numbers(labels), "value", nulls_last=True).to_series()
+        self.sources, label = rows["source"].unique().sort(), _codes("value", self.labels).alias("label")
+        rows = rows.select("number", _codes("source", self.sources), label, "denies", "post", "silent")
+        self._lay_out(_in_order(rows), facts.select("number", label, "denies").sort(pl.all()))
 
     def _lay_out(self, rows: pl.DataFrame, facts: pl.DataFrame) -> None:
         items, width = len(self.items), len(self.labels) + 1
@@ -85,11 +79,11 @@ class Evidence:
             )
         claim_start = np.append(0, np.bincount(self.item, minlength=items).cumsum())
         source, denies = plain(rows["source"].to_numpy(), np.int64), plain(rows["denies"].to_numpy(), bool)
-        self.layout = Layout(claim_start, option_start, cell_start, source, options.searchsorted(claimed), denies)
+        said = claimed if self.shares_labels else options.searchsorted(claimed)
+        self.layout = Layout(claim_start, option_start, cell_start, source, said, denies)
         self.facts, self.fact_denies = options.searchsorted(known), facts["denies"].to_numpy()  # options
         self.posts = rows["post"].drop_nulls().unique().sort().to_numpy()  # the first row of each in `table`
-        numbers = rows["post"].fill_null(NO_POST).to_numpy()
-        self.post = np.where(numbers == NO_POST, NO_POST, self.posts.searchsorted(numbers))  # by claim
+        self.post = plain((rows["post"].rank("dense").cast(pl.Int64) - 1).fill_null(NO_POST).to_numpy(), np.int64)
 
     def claims_of(self, item: int) -> slice:
         return slice(*self.layout.claim_start[item : item + 2])
@@ -151,6 +145,20 @@ def _with_silences(rows: pl.DataFrame) -> pl.DataFrame:
         )
     silences = listing.join(values, "item").join(rows, ["item", "source", "value"], "anti")
     return pl.concat([rows, silences.with_columns(denies=False, silent=True)], how="diagonal")
+
+
+def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
+    """Sorted, and without repeats. Two columns nearly settle that, so this is several times quicker than Polars."""
+    order, ranks = np.arange(len(rows)), rows["number"].to_numpy().astype(np.int64)
+    for name in ("source", "label", "denies", "post"):
+        column = rows[name].cast(pl.Int64).fill_null(NO_POST).to_numpy() + 1
+        keys = ranks * (column.max() + 1) + column[order]
+        step = keys.argsort(kind=None if name == "source" else "stable")
+        order, is_new = order[step], np.diff(keys[step], prepend=-1) > 0
+        if is_new.all():
+            break
+        ranks = is_new.cumsum()
+    return rows[order[is_new]]
 
 
 def _codes(column: str, names: pl.Series) -> pl.Expr:

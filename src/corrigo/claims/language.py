@@ -21,18 +21,24 @@ _WORDS = {
     "good feeling": r"love\w* happy glad great amazing wonderful awesome fantastic best hope\w* thank\w* miracle\w* "
     r"wow lol",
 }
-SIGNS = {name: rf"(?i)\b(?:{'|'.join(words.split())})\b" for name, words in _WORDS.items()} | {
+_EDGE = r"(?-u:\b)"  # the Unicode one is several times slower
+_SIGNS = {name: rf"{_EDGE}(?:{'|'.join(words.split())}){_EDGE}" for name, words in _WORDS.items()} | {
     "questions": r"\?",
     "exclamations": "!",
-    "capitals": r"\b\p{Lu}{3,}\b",
-    "numbers": r"\d+",
+    "numbers": "[0-9]+",
     "links": r"https?://|www\.",
 }
 
 
 def signs(texts: pl.Series) -> pl.DataFrame:
     """For each text, how often each sign occurs for its length, and that length."""
-    text = pl.col(texts.name)
-    words = text.str.count_matches(" ", literal=True) + 1
-    rates = {name: (text.str.count_matches(pattern) / words).sqrt() for name, pattern in SIGNS.items()}
-    return texts.to_frame().select(**rates, length=words.log())
+    counts = (
+        texts.str.to_lowercase()
+        .to_frame("text")
+        .select(
+            **{name: pl.col("text").str.count_matches(pattern) for name, pattern in _SIGNS.items()},
+            capitals=texts.str.count_matches("[A-Z]{3,}"),
+        )
+    )
+    words = texts.str.count_matches(" ", literal=True).cast(pl.Float32) + 1
+    return counts.select((pl.all().cast(pl.Float32) / words).sqrt(), length=words.log())

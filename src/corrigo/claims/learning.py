@@ -173,7 +173,9 @@ class Learner:
         prior, record = self._prior(chances), self._records(chances)
 
         def likelihood(shrinkage: float) -> float:
-            ratios, _ = support.weigh(self._layout, self._relations, record, voices._replace(shrinkage=shrinkage), stride)
+            ratios, _ = support.weigh(
+                self._layout, self._relations, record, voices._replace(shrinkage=shrinkage), stride
+            )
             fits = support.combine(self._layout, ratios, heed, prior, stride).fits[studied]
             return float(np.log(heed[studied] * fits + (1 - heed[studied])).sum(dtype=float))
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from corrigo.claims.evidence import Evidence
 from corrigo.claims.table import as_numbers
-from corrigo.kernels import Array, inlined, kernel, plain
+from corrigo.kernels import Array, inlined, kernel
 
 SAME, FAR, RESPELT, PART, MORE, OVERLAP, NUMERIC = range(7)
 BANDS = 4  # on each side of a number: up to 1, 2, 4 and 8 steps away
@@ -47,9 +47,10 @@ def _nearness(evidence: Evidence) -> Relations:
     layout, widths, item = evidence.layout, evidence.widths, evidence.item
     numbers = as_numbers(evidence.labels)
     words = evidence.labels.set(numbers.is_not_null(), "").str.to_lowercase().str.extract_all(r"\w+")
-    words = words.list.eval(pl.element().hash()).list.unique().list.sort()
-    word_start = np.concatenate([[0], words.list.len().to_numpy(), [0]]).astype(np.int64).cumsum()
-    hashes = plain(words.explode().drop_nulls().to_numpy(), np.uint64)
+    words = words.to_frame("word").with_row_index().explode("word").drop_nulls()
+    # A label's number in the upper half of each key, and a word's hash in the lower.
+    keys = (words["index"].cast(pl.UInt64) * 2**32 + words["word"].hash() % 2**32).unique().sort().to_numpy()
+    word_start, hashes = (keys >> 32).astype(np.int64).searchsorted(np.arange(len(numbers) + 2)), keys.astype(np.uint32)
     pair_start = np.append(0, (widths * (widths - 1)).cumsum())
     kind, share = np.empty(pair_start[-1], np.int16), np.empty(pair_start[-1], np.float32)
     steps = _in_steps(evidence, np.append(numbers.to_numpy(), np.nan))

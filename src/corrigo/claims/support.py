@@ -47,8 +47,8 @@ class Combined(NamedTuple):
 def records(layout: Layout, relations: Relations, chances: Array, sources: int) -> Records:
     kinds = np.zeros((sources, relations.is_right.size))
     _tally(layout, relations, chances, kinds)
-    rows = kinds.reshape(sources, *relations.is_right.shape).sum(axis=2)
-    right, claims = kinds[:, relations.is_right.ravel()].sum(axis=1), rows.sum(axis=1)
+    rows = kinds.reshape(sources, *relations.is_right.shape) @ np.ones(relations.is_right.shape[1])
+    right, claims = kinds @ relations.is_right.ravel().astype(float), rows @ np.ones(len(relations.is_right))
     return Records(chances, kinds, rows, right, claims, (right.sum() + 2) / (claims.sum() + 3))
 
 

@@ -86,8 +86,8 @@ def _stated(table: pl.DataFrame, name: str, settings: Settings, required: Sequen
         if found := _column(table, name, role, wanted) if role in required else _find(table, wanted):
             cells[role], table = as_text(table[found]).str.strip_chars().replace("", None), table.drop(found)
     stance = cells.pop("stance").str.to_lowercase()
-    if len(unknown := stance.filter(~stance.is_in([*SUPPORTING, *DENYING, *NEUTRAL]))):
-        raise CorrigoError(f"{name} has the stance {unknown[0]!r}. A stance is support, deny, neutral or blank.")
+    if unknown := set(stance.drop_nulls().unique()) - {*SUPPORTING, *DENYING, *NEUTRAL}:
+        raise CorrigoError(f"{name} has the stance {min(unknown)!r}. A stance is support, deny, neutral or blank.")
     cells["value"] = cells["value"].set(stance.is_in(NEUTRAL).fill_null(False), None)
     return pl.DataFrame(cells).with_columns(denies=stance.is_in(DENYING).fill_null(False))
 
