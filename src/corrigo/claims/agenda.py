@@ -14,10 +14,6 @@ from corrigo.model import Worth
 LEAST_RATING_DOUBT = 0.01  # the model may be sure of a source, and wrong
 
 
-class ClaimReview(GraphReview):
-    pass
-
-
 class ClaimAgenda(GraphAgenda):
     def __init__(self, review: GraphReview, standing: Standing, variables: Array | None = None) -> None:
         super().__init__(review, standing.naming, variables)

@@ -12,7 +12,7 @@ MOST_SOURCES = 1000  # that are compared: those with the most claims
 LEAST_OVERLAP = 10  # items
 MOST_PAIRS = 20_000_000  # of claims. Beyond that only every so many items are counted
 EXCESS_WEIGHT = 0.1  # in fitting accuracies, of a pair that agrees more than they explain
-CHANCE = 1.5  # three standard deviations of a fair coin
+CHANCE = 1.0  # two standard deviations of a fair coin
 LEAST_COPYING = 0.02
 ROUNDS = 30
 

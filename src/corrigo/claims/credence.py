@@ -7,7 +7,7 @@ from corrigo.entities.logistic import sigmoid
 from corrigo.kernels import Array
 
 USUAL_LOG_ODDS = 2.2  # nine in ten
-WEIGHT_SPREAD = 0.5  # of the normal prior on each feature's weight
+SPREAD = 0.5  # of the normal prior on what all features together add to the log-odds
 LARGEST_STEP = 0.5
 MOST_STUDIED = 50_000
 
@@ -29,12 +29,10 @@ class Credence:
         heard = np.bincount(self._owner + 1, messages, len(self._told) + 1)[1:]
         if len(self.weights):
             surprises = sigmoid(self.prior + heard + self._told) - sigmoid(self.prior)
-            stride = len(heard) // MOST_STUDIED + 1
+            stride, precision = len(heard) // MOST_STUDIED + 1, len(self.weights) / SPREAD**2
             slopes = self._features[::stride] * surprises[::stride, None]
-            curvature = stride * slopes.T @ slopes + np.eye(len(self.weights)) / WEIGHT_SPREAD**2
-            step = np.linalg.solve(
-                curvature, surprises.astype(np.float32) @ self._features - self.weights / WEIGHT_SPREAD**2
-            )
+            curvature = stride * slopes.T @ slopes + precision * np.eye(len(self.weights))
+            step = np.linalg.solve(curvature, surprises.astype(np.float32) @ self._features - precision * self.weights)
             self.weights = self.weights + step / max(np.linalg.norm(step) / LARGEST_STEP, 1)
             self.prior = self._prior()
         self.odds = self.prior + heard

@@ -121,7 +121,19 @@ class Evidence:
 
     @cached_property
     def post_features(self) -> pl.DataFrame:
-        return _standardised(signs(self.table["text"].gather(self.posts))) if len(self.posts) else pl.DataFrame()
+        if not len(self.posts):
+            return pl.DataFrame()
+        features, has_post = signs(self.table["text"].gather(self.posts)), self.post != NO_POST
+        # Each post is measured against those that say the same, or negation would count against every denial.
+        saying = np.zeros(len(self.posts), int)
+        saying[self.post[has_post]] = (2 * self.label[self.layout.said] * self.shares_labels + self.layout.denies)[
+            has_post
+        ]
+        return _standardised(
+            features.with_columns(saying=saying).select(
+                pl.exclude("saying") - pl.exclude("saying").mean().over("saying")
+            )
+        )
 
 
 def _post_numbers(table: pl.DataFrame) -> pl.Expr | pl.Series:

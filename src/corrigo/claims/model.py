@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from corrigo.claims import views
-from corrigo.claims.agenda import ClaimAgenda, ClaimFrame, ClaimReview
+from corrigo.claims.agenda import ClaimAgenda, ClaimFrame
 from corrigo.claims.evidence import Evidence
 from corrigo.claims.factors import factor_graph, linked_sources
 from corrigo.claims.learning import Fit, Learner
@@ -18,6 +18,7 @@ from corrigo.claims.standing import Standing
 from corrigo.formats.writing import write_table
 from corrigo.graph import Beliefs, Changes, Settings
 from corrigo.graphical.model import GraphicalModel
+from corrigo.graphical.review import GraphReview
 from corrigo.kernels import Array
 from corrigo.model import Feedback, Opinion, RefitSchedule, Subject
 
@@ -68,8 +69,8 @@ class ClaimsModel(GraphicalModel):
         rated = np.append(np.flatnonzero(told.sources), self.evidence.post_source[told.posts != 0])
         return np.array([linked_sources(self.evidence, rated), told.is_vouched])
 
-    def _new_review(self) -> ClaimReview:
-        return ClaimReview(self.inferred, self.naming.first_source)
+    def _new_review(self) -> GraphReview:
+        return GraphReview(self.inferred, self.naming.first_source)
 
     def agenda(self) -> ClaimAgenda:
         return ClaimAgenda(self.review, self.standing)

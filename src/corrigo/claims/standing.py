@@ -57,9 +57,12 @@ class Standing:
         return values.scatter(won, [self.naming.unclaimed[item] for item in won]) if won else values
 
     def result(self) -> pl.DataFrame:
-        """A row for each item, or for each claimed value where items have several."""
-        decided = {"holds": self.values() == TRUE} if self.evidence.several else {"value": self.values()}
-        return self.evidence.items.with_columns(**decided, confidence=self.confidences().round(6))
+        """A row for each item. Where they have several values, a row for each, with the chance that it is true."""
+        items, confidences = self.evidence.items, self.confidences()
+        if not self.evidence.several:
+            return items.with_columns(value=self.values(), confidence=confidences.round(6))
+        holds = (self.values() == TRUE).to_numpy()
+        return items.with_columns(confidence=np.where(holds, confidences, 1 - confidences).round(6), holds=holds)
 
     def rightness(self, claims: Array | slice) -> Array:
         """The chance that each claim is right."""

@@ -87,13 +87,14 @@ def items_page(standing: Standing, text: str, offset: int, limit: int) -> Page:
     is_claimed = np.bincount(evidence.layout.said[~evidence.silent], minlength=len(evidence.label)) > 0
     table = standing.result().with_columns(
         subject=pl.concat_list(keys),
+        sureness=standing.confidences().round(6),
         values=np.bincount(evidence.option_item, is_claimed).astype(int),
         claims=np.bincount(evidence.item, ~evidence.silent).astype(int),
     )
     if (source := evidence.sources.index_of(text.strip())) is not None:
         spoken = evidence.item[(evidence.layout.source == source) & ~evidence.silent]
         table, text = table[np.union1d(spoken, (table["item"] == text.strip()).arg_true())], ""
-    return page_of(table.sort("confidence", maintain_order=True), ["item", "value"], text, offset, limit)
+    return page_of(table.sort("sureness", maintain_order=True).drop("sureness"), ["item", "value"], text, offset, limit)
 
 
 def _weights(standing: Standing, item: int, claims: Array) -> Array:

@@ -80,6 +80,9 @@ def _named(tables: Sequence[Any]) -> dict[str, Any]:
 def _warn(evidence: Evidence) -> None:
     if len(evidence.reference) and not len(evidence.facts):
         _logger.warning("The reference has no effect: nothing is claimed about any of its items.")
+    folded = evidence.labels.str.to_lowercase()
+    if evidence.shares_labels and len(alike := evidence.labels.filter(folded.is_duplicated())):
+        _logger.warning("These differ only in case, and count as different values: %s.", ", ".join(map(repr, alike)))
     layout = evidence.layout
     is_same_voice = (np.diff(evidence.item) == 0) & (np.diff(layout.source) == 0)
     is_second_value = is_same_voice & (np.diff(layout.said) != 0) & ~layout.denies[1:] & ~layout.denies[:-1]
