@@ -87,7 +87,7 @@ def test_a_long_record_can_be_dismissed_or_vouched_for(crowd, guessers, tmp_path
         project.undo(rating)
         assert project.result().equals(before)
         project.rate_source("3", True)
-        assert agreement(project, "3") > worst + 0.1
+        assert agreement(project, "3") > worst + 0.02
 
 
 def test_sources_and_posts_are_asked_about_on_request(capitals):

@@ -11,7 +11,7 @@ from corrigo.kernels import Array, kernel
 MOST_SOURCES = 1000  # that are compared: those with the most claims
 LEAST_OVERLAP = 10  # items
 MOST_PAIRS = 20_000_000  # of claims. Beyond that only every so many items are counted
-EXCESS_WEIGHT = 0.1  # in fitting accuracies, of a pair that agrees more than they explain
+USUAL_EXCESS = 0.01  # of agreement. Pairs with more count for less in fitting the accuracies
 CHANCE = 1.0  # two standard deviations of a fair coin
 LEAST_COPYING = 0.02
 ROUNDS = 30
@@ -42,7 +42,7 @@ def _copying(layout: Layout, place: Array, count: int) -> Array:
     (shared, agreed), accuracy = tallies[ours, theirs].T, np.full(count, 0.6)
     for _ in range(ROUNDS):
         other = accuracy[theirs]
-        pull = np.where(agreed > shared * accuracy[ours] * other, EXCESS_WEIGHT, 1) * other
+        pull = other / (1 + np.maximum(agreed / shared - accuracy[ours] * other, 0) / USUAL_EXCESS)
         fitted = (np.bincount(ours, pull * agreed, count) + 1) / (np.bincount(ours, pull * shared * other, count) + 1.5)
         accuracy = np.minimum((accuracy + fitted) / 2, 1)
     expected = shared * accuracy[ours] * accuracy[theirs]
