@@ -215,6 +215,8 @@ class Replica(ABC, Generic[KindModel]):
             with self._changing() as model:
                 if self._log.refitted_at >= refit.position > 0 or self._log.revised_at > refit.position:
                     return  # another process was quicker, or changed the evidence
+                if self._log.revised_at >= self._log.refitted_at:  # the first refit of this evidence reads it anew
+                    self._panel = Panel(self._log.live, self._panel.weights())
                 before, entry_id = model.decisions(), self._store.append("refit", (refit.position,))
                 self._catch_up()
                 self._replace(model, refitted, self._panel.rewind(refit.live))

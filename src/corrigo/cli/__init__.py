@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from io import TextIOWrapper
 from typing import Any
@@ -33,6 +34,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except CorrigoError as error:
             raise Mistake(printable(str(error))) from error
+        except click.UsageError as error:  # Click repeats a stray argument, and a URL may hold a password
+            error.message = re.sub(r"://.*(@|password=)\S*", "://...", error.message)
+            raise
         finally:
             logger.removeHandler(notices)
 

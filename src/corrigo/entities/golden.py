@@ -162,7 +162,7 @@ def _elected(votes: pl.DataFrame, role: Role) -> pl.DataFrame:
     one, other, weights = pairs["index"].to_numpy(), pairs["index_right"].to_numpy(), values["weight"].to_numpy()
     similar, short = backing(values["key"], one, other, role in (Role.NAME, Role.TEXT))
     # A form that no record has must earn the backing of its short forms, or anyone could spell out an initial.
-    credit = np.where(values["seen"].to_numpy(), 1, np.minimum(weights, 1))[other]
+    credit = np.where(values["seen"].to_numpy(), 1, np.minimum(weights / PAYLOAD, 1))[other]
     is_same = np.maximum(one == other, short * credit)
     scores, shares = (
         np.bincount(other, weights[one] * each, len(values)) for each in (np.maximum(similar, is_same), is_same)
