@@ -10,13 +10,13 @@ from corrigo.formats.documents import Documents, from_tokens
 from corrigo.formats.labels import PREFIXED
 
 DOCUMENT_START = "-DOCSTART-"
-SAMPLE_CHARACTERS = 10_000
+SAMPLE = 10_000  # characters or lines, by which the layout is judged
 _COMMENT = r"^# .*\S\s*="
 
 
 def looks_like_conll(text: str) -> bool:
     """It marks a document, has one word on each line, or ends most lines with a label."""
-    rows = [fields for line in text[:SAMPLE_CHARACTERS].splitlines() if (fields := line.split())]
+    rows = [fields for line in text[:SAMPLE].splitlines() if (fields := line.split())]
     labelled = sum(len(row) > 1 and (row[-1] == "O" or bool(re.match(PREFIXED, row[-1]))) for row in rows)
     # Scripts without spaces also have one "word" on each line, but a long one.
     is_listed = (
@@ -26,12 +26,13 @@ def looks_like_conll(text: str) -> bool:
 
 
 def parse_conll(text: str, path: Path, labelled: bool) -> Documents:
-    lines = pl.Series("text", [text]).str.replace_all(r"\r\n?", "\n").str.split("\n").explode().str.strip_chars()
-    line = pl.col("text")
+    lines = pl.Series("text", [text]).str.replace_all(r"\r\n?", "\n").str.split("\n").explode().str.strip_chars(" \t")
+    line, fields = pl.col("text"), pl.col("fields")
     starts_document = line.str.starts_with(DOCUMENT_START)
     is_gap = starts_document | (line == "")
-    # With tabs between the columns, a token may hold a space.
-    field = r"[^\s](?:[^\t]*[^\s])?" if lines.str.contains("\t", literal=True).any() else r"\S+"
+    # A token may hold a space, unless that is what parts the columns.
+    has_spaces, has_tabs = (lines.str.contains(gap, literal=True).sum() for gap in " \t")
+    field = "[^ \t]+" if 2 * (has_spaces - has_tabs) > (lines != "").sum() else "[^ \t](?:[^\t]*[^ \t])?"
     rows = (
         lines.to_frame()
         .with_row_index("line", 1)
@@ -39,16 +40,13 @@ def parse_conll(text: str, path: Path, labelled: bool) -> Documents:
         .filter(~is_gap, ~line.str.contains(_COMMENT))
         .select("line", pl.col("document", "sentence").rle_id(), fields=line.str.extract_all(field))
     )
-    fields = pl.col("fields")
-    is_numbered = (fields.list.len() > 1) & (
-        fields.list.first() == pl.col("line").rank("ordinal").over("sentence").cast(str)
-    )
-    if len(rows) > 1 and rows.head(SAMPLE_CHARACTERS).select(is_numbered.all()).item():
+    number = pl.col("line").rank("ordinal").over("sentence").cast(pl.String)
+    is_numbered = (fields.list.len() > 1) & (fields.list.first() == number)
+    if len(rows) > 1 and rows.head(SAMPLE).select(is_numbered.all()).item():
         rows = rows.with_columns(fields.list.slice(1))
     _check_columns(rows, path, labelled)
-    tokens = rows.with_columns(text=fields.list.first()).drop("line", "fields")
-    if labelled:
-        tokens = tokens.with_columns(rows.select("line", label=fields.list.last()))
+    labels = ["line", fields.list.last().alias("label")] if labelled else []
+    tokens = rows.select("document", "sentence", *labels, text=fields.list.first())
     return from_tokens(tokens, [f"{path.name}:{number + 1}" for number in range(rows["document"].n_unique())])
 
 
@@ -60,11 +58,11 @@ def _check_columns(rows: pl.DataFrame, path: Path, labelled: bool) -> None:
     usual = max(counts.mode())
     if labelled and usual < 2:
         raise CorrigoError(f"{path} has no labels. Put each after its token, with a tab or a space between them.")
-    if len(odd := rows.filter((counts != usual) if labelled else (counts == 0))):
-        found = odd["fields"][0].to_list()
+    fitting = [usual] if labelled else [1, max(usual, 2)]
+    for line, found in rows.filter(~counts.is_in(fitting)).head(1)["line", "fields"].rows():
         raise CorrigoError(
-            f"{path}, line {odd['line'][0]}: expected {usual} columns, as on most lines, found {len(found)}: "
-            f"{found!r:.80}. CoNLL has one token on each line, and its label last."
+            f"{path}, line {line}: expected {usual} columns, as on most lines, found {len(found)}: {found!r:.80}. "
+            "CoNLL has one token on each line, and its label last."
         )
 
 
@@ -74,7 +72,7 @@ def write_conll(tokens: pl.DataFrame, path: Path) -> None:
     is_marked = document.ne_missing(document.shift()) & (document.first() != document.last())
     lines = pl.concat_str(
         pl.when(is_marked).then(pl.lit(f"{DOCUMENT_START}\tO\n\n")),
-        pl.col("text").str.replace_all(r"[\s&&[^ \u{A0}]]", " "),
+        pl.col("text").str.replace_all(r"[\t\r\n]", " "),
         pl.lit("\t"),
         "label",
         pl.when(sentence.ne_missing(sentence.shift(-1))).then(pl.lit("\n")),

@@ -38,10 +38,8 @@ class SpanFrame:
         begins, is_start = chain.chances @ chain.scheme.begins.astype(np.float32), chain.scheme.begins[chain.labels]
         starts, others = np.flatnonzero(is_start), np.flatnonzero(~is_start)
         self._tokens = np.concatenate([starts, starts, others])
-        self.sizes, self.sides = (
-            np.ones(len(self._tokens)),
-            np.arange(3).repeat([len(starts), len(starts), len(others)]),
-        )
+        self.sides = np.arange(3).repeat([len(starts), len(starts), len(others)])
+        self.sizes = np.ones(len(self.sides))
         doubts = np.concatenate([1 - chain.sureness[starts], 1 - begins[starts], begins[others]])
         self.doubts = np.maximum(doubts, LEAST_DOUBTS[self.sides])
 
@@ -101,6 +99,8 @@ class SpanAudit(Audit):
         firsts: dict[int, int] = {}
         unfinished, faulty = set(), set()
         for place, (draw, subject) in enumerate(zip(self.draws, self.subjects, strict=True)):
+            if draw not in firsts and place >= self.handed_out:  # later ones may share questions, and are no sample
+                break
             first = firsts.setdefault(draw, place)
             key = self.strata[first], *self.subjects[first]
             if subject not in answers:

@@ -14,13 +14,17 @@ from corrigo.tags.corpus import Corpus, codes
 # holds the same word in the passage, and the place where the passage brings the word in between brackets.
 TEMPLATES = """
     bias, word, lower, shape, prefix2, prefix3, prefix4, prefix6, suffix1, suffix2, suffix3, suffix4, suffix5,
-    lower@-3, lower@-2, lower@-1, lower@+1, lower@+2, lower@+3, suffix3@-1, suffix3@+1, lower@-1 lower, lower lower@+1,
+    lower@-3, lower@-2, lower@-1, lower@+1, lower@+2, lower@+3, lower@-1 lower, lower lower@+1, lower@-1 lower@+1,
+    suffix3@-2, suffix3@-1, suffix3@+1, suffix3@+2, suffix4@+1, suffix3@-1 suffix3, suffix3 suffix3@+1,
+    prefix4@-1, prefix4@+1, prefix6@+1, suffix2 form,
     form@-2, form@-1, form, form@+1, form@+2, form@-1 form, form form@+1, form@-1 form form@+1,
     lower@-1 form, form lower@+1, form@-1 lower form@+1, lower@-2 lower@-1 form, form lower@+1 lower@+2,
     casing opening, capital casing@-1, capital casing@+1, name, capital name@-1, capital repeats, capital lead,
-    lower@head, lower@tail, suffix3@tail, lower@head-1, lower@tail+1, form@head-1 run, name@head run casing@tail,
-    lower@first_head-1, lower@first_tail+1, lower@longest_head, lower@longest_tail, run@longest name@longest_head,
-    lower@bracket-2, lower@bracket-3, suffix3@bracket-2
+    lower@head, lower@tail, lower@head lower@tail, prefix6@tail, suffix3@tail, form@head-1 run,
+    lower@head-2, lower@head-1, lower@tail+1, lower@tail+2, lower@head-1 lower@tail+1, name@head run casing@tail,
+    lower@first_head-2, lower@first_head-1, lower@first_tail+1, lower@first_tail+3,
+    lower@longest_head-1, lower@longest_head, lower@longest_tail, lower@longest_tail+1, suffix3@longest_tail,
+    run@longest name@longest_head, lower@bracket-2, lower@bracket-3, suffix3@bracket-2
 """
 ANCHORS = ("", "head", "tail", "first_head", "first_tail", "longest", "longest_head", "longest_tail", "bracket")
 MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -18,7 +18,7 @@ from corrigo.tags.tagger import Factors, bounded
 TOKEN_COLUMNS = ("document", "sentence", "token", "text", "start", "end")
 LEAST_CHANCE = 1e-4  # no tagger is as sure as it says, and answers elsewhere must be able to move it
 SOFTENING = 0.75  # each token's score already reflects its neighbours, which the chain counts again
-ADJOINING = 0.05  # the weight of a span right after one of its type, where the scores have no B- to tell by
+ADJOINING = 0.1  # the weight of a span right after one of its type, which is rare
 # For the first, inner, last and only token of a span, the prefixes whose score serves, the best first.
 PREFIXES = ("BI", "MI", "LEI", "USBI")
 
@@ -45,9 +45,8 @@ def read_scores(source: Any, tokens: pl.DataFrame, scheme: Scheme | None = None)
     for kind, name in enumerate(found.types, 1):
         for prefixes in PREFIXES:
             serving.append(next(columns[key] for each in prefixes + "BUSLEM" if (key := f"{each}-{name}") in columns))
-        if serving[-4] == serving[-3]:
-            own = found.states.kind == kind
-            moves[np.ix_(own & found.states.closes, own)] *= ADJOINING
+        own = found.states.kind == kind
+        moves[np.ix_(own & found.states.closes, own)] *= ADJOINING
     return found, Factors(np.ascontiguousarray(logs[:, serving]), moves, USUAL_STRENGTHS)
 
 

@@ -13,7 +13,7 @@ from corrigo.tags.skips import USUAL_STRENGTHS, News, Skips, news_of, shifts
 from corrigo.tags.spans import solve
 from corrigo.tags.training import Lesson, Pace, Weights, fit
 
-TRAINING = Pace(epochs=12, rate=0.07, move_rate=0.07, dropout=0.3)
+TRAINING = Pace(epochs=12, rate=0.05, move_rate=0.07, dropout=0.3)
 FOLDS, MOST_HELD_OUT = 3, 60_000  # tokens
 LEAST_SCORE = -40.0  # below a token's best, so that any answer stays possible
 TOKENS_PER_ANSWER = 60  # in the review that is rehearsed on held-out text
