@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
+import polars as pl
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
@@ -53,9 +54,11 @@ def entity(person: Viewer, project: Entities, id: Id) -> dict[str, Any]:
 def similar(_: Viewer, project: Entities, id: Id) -> Rows:
     """The other entities that are most like this one, as in a search."""
     own = project.entity(id)
-    text = " ".join(field["value"] for field in own["golden"])
-    names = project.match([text], limit=MOST_SIMILAR)["entity"].drop_nulls()
-    rows = [project.search(name, limit=1).rows[0] for name in names if name != own["id"]]
+    # Value by value, since the whole record would find only itself.
+    found = project.match([own["name"], *(field["value"] for field in own["golden"])], limit=MOST_SIMILAR)
+    others = found.filter(pl.col("entity") != own["id"]).group_by("entity").agg(pl.col("chance").sqrt().sum())
+    names = others.sort(-pl.col("chance"), "entity")["entity"].head(MOST_SIMILAR)
+    rows = [project.search(name, limit=1).rows[0] for name in names]
     return Rows(total=len(rows), rows=rows)
 
 

@@ -3,7 +3,6 @@
 import { svg } from "./dom.js";
 import { number } from "./words.js";
 
-const WIDTH = innerWidth < 560 ? 360 : 540; // so that its text keeps about its size
 const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [220, 58, 20, 14, 42];
 
 /** A few round numbers that span the range, at least `finest` apart. */
@@ -19,10 +18,11 @@ function ticks(low, high, finest) {
 
 /** Points have `x` and `y`, and may have `low` and `high`. So may `measured`. */
 export function chart(name, points, { format, floor, measured }) {
+  const width = innerWidth < 560 ? 360 : 540; // so that its text keeps about its size
   const values = [...points, measured ?? {}].flatMap(({ y, low, high }) => [y, low, high]).filter(Number.isFinite);
   const xs = ticks(0, Math.max(points.at(-1).x, 10), 1);
   const ys = ticks(floor ?? Math.min(...values), Math.max(...values), 0.001);
-  const across = (x) => LEFT + ((WIDTH - LEFT - RIGHT) * x) / xs.at(-1);
+  const across = (x) => LEFT + ((width - LEFT - RIGHT) * x) / xs.at(-1);
   const down = (y) => TOP + ((HEIGHT - TOP - BOTTOM) * (ys.at(-1) - y)) / (ys.at(-1) - ys[0]);
   const route = (some, part) => some.map((point) => `${across(point.x)},${down(point[part])}`).join(" ");
   const wording = ({ x, y, low, high }) =>
@@ -31,13 +31,13 @@ export function chart(name, points, { format, floor, measured }) {
     svg(`circle.${style}`, { cx: across(point.x), cy: down(point.y), r }, svg("title", wording(point)));
   return svg(
     "svg.chart",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${name}: ${wording(points.at(-1))}` },
+    { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": `${name}: ${wording(points.at(-1))}` },
     ys.map((y) => [
-      svg("path.rule", { d: `M${LEFT} ${down(y)}H${WIDTH - RIGHT}` }),
+      svg("path.rule", { d: `M${LEFT} ${down(y)}H${width - RIGHT}` }),
       svg("text", { x: LEFT - 8, y: down(y) + 4, "text-anchor": "end" }, format(y)),
     ]),
     xs.map((x) => svg("text", { x: across(x), y: HEIGHT - BOTTOM + 18, "text-anchor": "middle" }, number(x))),
-    svg("text", { x: (WIDTH + LEFT - RIGHT) / 2, y: HEIGHT - 6, "text-anchor": "middle" }, "answers"),
+    svg("text", { x: (width + LEFT - RIGHT) / 2, y: HEIGHT - 6, "text-anchor": "middle" }, "answers"),
     "low" in points[0] &&
       svg("polygon.band", { points: `${route(points, "high")} ${route(points.toReversed(), "low")}` }),
     svg("polyline.line", { points: route(points, "y") }),

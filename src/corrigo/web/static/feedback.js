@@ -34,7 +34,7 @@ export function undoButton(entry) {
 }
 
 export function entryRow(entry, actions = undoButton(entry)) {
-  const facts = [data(entry.user ?? "Owner"), " · ", when(entry.time), " · ", reason(entry)];
+  const facts = [`#${entry.id} · `, data(entry.user ?? "Owner"), " · ", when(entry.time), " · ", reason(entry)];
   const text = h("div", h("a", { href: place(entry) }, statement(entry, me.kind)), h("p.muted.small", facts));
   return h("li", text, h("div.row", verdict(entry), actions));
 }

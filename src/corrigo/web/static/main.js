@@ -47,6 +47,7 @@ async function draw(event) {
   signIn();
   const [, asked, query] = location.hash.match(/^#\/(\w*)\??(.*)/) ?? [];
   let name, content;
+  page.ariaBusy = true;
   try {
     if (!me.kind) Object.assign(me, await get("me"));
     name = !me.kind ? "upload" : Object.hasOwn(PAGES, asked) ? asked : tabs()[0];
@@ -58,7 +59,7 @@ async function draw(event) {
   document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   document.title = [name && capital(name), me.project, "Corrigo"].filter(Boolean).join(" · ");
   drawTop(TAB_OF[name] ?? name);
-  fill(page, content);
+  fill(page, content).ariaBusy = false;
   if (event?.type !== "redraw") scrollTo(0, 0);
   page.focus({ preventScroll: true });
 }

@@ -105,8 +105,9 @@ export function loader(element, load) {
   let latest = 0;
   return async (...given) => {
     const call = ++latest;
+    element.ariaBusy = true;
     const content = await load(...given).catch((error) => empty("That did not work", error.message));
-    if (call === latest) fill(element, content);
+    if (call === latest) fill(element, content).ariaBusy = false;
   };
 }
 

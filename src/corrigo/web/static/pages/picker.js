@@ -19,7 +19,7 @@ export function pickEntity(heading, verb, current, record, choose) {
     return h("li", h("div", h("strong", data(name || id)), facts), h("div.row", why, pick));
   }
 
-  const results = h("div.results");
+  const results = h("div.results", empty("Looking for similar entities…"));
   const show = loader(results, async (text) => {
     const found = await (text ? get("search", { text, limit: RESULTS }) : get("entity/similar", { id: current.id }));
     const others = found.rows.filter(({ id }) => id !== current.id);

@@ -93,4 +93,4 @@ function tableRow({ name, rows, notices }, discard) {
 }
 
 const working = (stage, share) =>
-  h("div.card.empty", h("strong", `${stage}…`), h("progress", { "aria-label": stage, value: share }));
+  h("div.card.empty", h("strong", `${stage}…`), h("progress", { "aria-label": stage, value: share || null }));
