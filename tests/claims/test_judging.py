@@ -13,6 +13,7 @@ def test_good_sources_outweigh_many_poor_ones_and_confidence_is_honest(crowd, gu
     assert project.result()["confidence"].mean() == pytest.approx(people.accuracy(project), abs=0.05)
     trust = project.sources().sort(pl.col("source").cast(int))["trust"]
     assert trust.to_list() == pytest.approx([chance + (1 - chance) / 3 for chance in chances], abs=0.06)
+    assert project.sources()["independence"].min() > 0.9
 
 
 def test_the_data_chooses_between_one_accuracy_and_confusion_matrices(crowd, guessers):
@@ -68,6 +69,11 @@ def test_features_tell_which_newcomers_to_believe(crowd, sign):
     assert people.accuracy(informed) > people.accuracy(plain) + 0.04
     weights = informed.weights()
     assert weights["sources"]["followers"] > 0 if sign == "followers" else weights["posts"]["hedges"] < 0
+
+
+def test_claims_that_nothing_checks_are_neither_certain_nor_dismissed():
+    claims = pl.DataFrame({"source": np.arange(3000) % 3, "item": range(3000), "value": np.arange(3000) * 7})
+    assert corrigo.judge(claims).result()["confidence"].is_between(0.55, 0.85).all()
 
 
 def test_a_denial_counts_against_a_value():

@@ -18,6 +18,7 @@ def test_the_record_of_a_source_breaks_a_tie(capitals):
     assert project.sources()["source"][-1] == "blog"
     first = project.ask(1)[0]
     assert (first.subject, first.options, first.belief) == (("Brazil",), ("Rio",), {"Rio": 1})
+    assert project.advice().errors == pytest.approx((1 - project.result()["confidence"]).sum())
 
 
 def test_a_value_that_nobody_claimed_binds_across_reopening_until_undone(capitals, tmp_path):
@@ -34,6 +35,12 @@ def test_a_value_that_nobody_claimed_binds_across_reopening_until_undone(capital
         project.undo(older)
         project.ask(1)
         assert project.result().equals(before)
+
+
+def test_a_value_that_nobody_claimed_goes_with_the_last_answer_that_gave_it(capitals):
+    project = corrigo.judge(capitals)
+    project.undo(project.answer(project.question("Brazil").id, "Brasília", user="ana"))
+    assert values(project)["Brazil"] == "Rio"
 
 
 def test_an_answer_is_read_like_a_cell(capitals):

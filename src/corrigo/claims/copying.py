@@ -28,26 +28,41 @@ def independence(evidence: Evidence) -> Array:
         places = np.full(len(counts), -1)
         places[compared] = np.arange(len(compared))
         place = np.where(is_first & ~layout.denies, places[layout.source], -1)
-        copying = _copying(layout, place, len(compared))
+        copying = _copying(layout, place, _chance_agreement(evidence, place, len(compared)))
         _add_copies(layout.claim_start, np.where(copying.any(axis=0)[place], place, -1), copying, says)
     return 1 / says
 
 
-def _copying(layout: Layout, place: Array, count: int) -> Array:
+def _chance_agreement(evidence: Evidence, place: Array, count: int) -> Array:
+    """Of each two sources, if they knew nothing. Without it, experts among guessers would look like copiers."""
+    if not evidence.shares_labels:
+        return np.zeros((count, count))
+    labels = len(evidence.labels)
+    cells = (place * labels + evidence.label[evidence.layout.said])[place >= 0]
+    habits = np.bincount(cells, minlength=count * labels).reshape(count, labels) + 0.5
+    habits /= habits.sum(axis=1, keepdims=True)
+    chances: Array = habits @ habits.T
+    return chances
+
+
+def _copying(layout: Layout, place: Array, by_chance: Array) -> Array:
+    count = len(by_chance)
     tallies = np.zeros((count, count, 2), np.int32)
     stride = int(np.square(np.diff(layout.claim_start)).sum()) // (2 * MOST_PAIRS) + 1
     _compare(layout.claim_start, layout.said, place, stride, tallies)
     tallies = tallies + tallies.transpose(1, 0, 2)
     ours, theirs = np.nonzero(tallies[..., 0] >= LEAST_OVERLAP)
     (shared, agreed), accuracy = tallies[ours, theirs].T, np.full(count, 0.6)
+    leeway, lucky = CHANCE * np.sqrt(shared), shared * by_chance[ours, theirs]
+    shared, agreed = shared - lucky, agreed - lucky
     for _ in range(ROUNDS):
         other = accuracy[theirs]
         pull = other / (1 + np.maximum(agreed / shared - accuracy[ours] * other, 0) / USUAL_EXCESS)
         fitted = (np.bincount(ours, pull * agreed, count) + 1) / (np.bincount(ours, pull * shared * other, count) + 1.5)
-        accuracy = np.minimum((accuracy + fitted) / 2, 1)
+        accuracy = np.clip((accuracy + fitted) / 2, -1, 1)
     expected = shared * accuracy[ours] * accuracy[theirs]
     # Squaring all but ignores the slight likeness of all who find the same items hard.
-    excess = np.clip((agreed - expected - CHANCE * np.sqrt(shared)) / (shared - expected + 5), 0, 1) ** 2
+    excess = np.clip((agreed - expected - leeway) / (shared - expected + 5), 0, 1) ** 2
     copying = np.zeros((count, count))
     copying[ours, theirs] = np.where(excess > LEAST_COPYING, excess, 0)
     return copying

@@ -38,7 +38,7 @@ class Told(NamedTuple):
 
 
 class Fit(NamedTuple):
-    chances: Array  # by option
+    chances: Array  # by option, and 0 for an item with one claim that nobody has checked
     heed: Array  # by claim: that its source is trustworthy and its post objective, as far as other claims tell
     common: Array
     shrinkage: Array  # one number
@@ -115,13 +115,17 @@ class Learner:
         evidence = self.evidence
         sources = Credence(evidence.source_features, self._layout.source, told.sources, start and start.source_weights)
         posts = Credence(evidence.post_features, evidence.post, told.posts, start and start.post_weights)
+        outside, objective = self.outside(told), np.float32(1)
+        # A lone claim says nothing of its source. Counted, it would feed the model's guess back to it as evidence.
+        is_checked = np.diff(self._layout.claim_start) > 1
+        is_checked[evidence.option_item[outside != 0]] = True
+        counted, heard = is_checked[evidence.option_item], is_checked[evidence.item]
         if start is None:
-            chances, heed = self._votes(), np.ones(len(evidence.item), np.float32)
+            chances, heed = self._votes() * counted, np.ones(len(evidence.item), np.float32)
             voices = support.Voices(self._common(chances), SHRINKAGES[2], told.is_vouched)
         else:
             chances, heed = start.chances, start.heed
             voices = support.Voices(start.common, float(start.shrinkage), told.is_vouched)
-        outside, objective = self.outside(told), np.float32(1)
         for number in range(rounds):
             if start is None and number == CHOSEN_IN_ROUND:
                 voices = voices._replace(shrinkage=self._best_shrinkage(chances, heed, voices))
@@ -132,6 +136,7 @@ class Learner:
             if self._powers is not None:
                 np.exp(self._powers * np.log(ratios), out=ratios)
             _, chances, fits = support.combine(self._layout, ratios, heed, self._prior(chances) + outside)
+            chances, fits = chances * counted, np.where(heard, fits, 1)
             sources.hear(messages := np.log(objective * fits + (1 - objective)))
             heed = trusted = sources.chances(messages)
             if len(evidence.posts):
@@ -158,9 +163,7 @@ class Learner:
     def _common(self, chances: Array) -> Array:
         """Taken once, from the votes. Left to move, it drifts to explain the sources' shared habits as truth."""
         is_right, evidence = self._relations.is_right, self.evidence
-        is_checked = np.diff(self._layout.claim_start) > 1  # a lone claim always wins its vote
-        record = self._records(chances * is_checked[evidence.option_item])
-        seen = record.kinds.sum(axis=0).reshape(is_right.shape)
+        seen = self._records(chances).kinds.sum(axis=0).reshape(is_right.shape)
         # A wrong value is seldom a near one, unless the claims show otherwise.
         usual = 1 if evidence.shares_labels else np.where(np.arange(is_right.size) == 1, 4, 0.2)
         counts = seen + np.where(is_right, 2 * np.sum(usual * ~is_right[0]), usual)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from corrigo.claims import views
-from corrigo.claims.agenda import ClaimAgenda, ClaimFrame
+from corrigo.claims.agenda import ClaimAgenda, ClaimFrame, ClaimReview
 from corrigo.claims.evidence import Evidence
 from corrigo.claims.factors import factor_graph, linked_sources
 from corrigo.claims.learning import Fit, Learner
@@ -18,7 +18,6 @@ from corrigo.claims.standing import Standing
 from corrigo.formats.writing import write_table
 from corrigo.graph import Beliefs, Changes, Settings
 from corrigo.graphical.model import GraphicalModel
-from corrigo.graphical.review import GraphReview
 from corrigo.kernels import Array
 from corrigo.model import Feedback, Opinion, RefitSchedule, Subject
 
@@ -57,11 +56,9 @@ class ClaimsModel(GraphicalModel):
     def _build(self, live: Sequence[Feedback], saved: Mapping[str, Array] | None, unaided: Array | None) -> None:
         learner, fit, lessons = self._learner, self._fit, self._lessons
         self._shape = is_linked, is_vouched = self._shape_for(live)
-        ratios = learner.ratios(fit, is_vouched, float(lessons.scale), lessons.bonus)
+        self._ratios = ratios = learner.ratios(fit, is_vouched, float(lessons.scale), lessons.bonus)
         inferred = Beliefs(factor_graph(learner, fit, lessons, ratios, is_linked), INFERENCE, saved)
         super().__init__(inferred, self.naming, live, saved, unaided)
-        self.naming.name_unclaimed(self.testimony)
-        self.standing = Standing(self.naming, inferred.marginals, ratios, learner)
 
     def _shape_for(self, live: Sequence[Feedback]) -> Array:
         """Which sources are linked, and which vouched for. Only feedback on sources and posts changes that."""
@@ -69,8 +66,10 @@ class ClaimsModel(GraphicalModel):
         rated = np.append(np.flatnonzero(told.sources), self.evidence.post_source[told.posts != 0])
         return np.array([linked_sources(self.evidence, rated), told.is_vouched])
 
-    def _new_review(self) -> GraphReview:
-        return GraphReview(self.inferred, self.naming.first_source)
+    def _new_review(self) -> ClaimReview:
+        self.naming.name_unclaimed(self.testimony)
+        self.standing = Standing(self.naming, self.inferred.marginals, self._ratios, self._learner)
+        return ClaimReview(self.inferred, self.standing)
 
     def agenda(self) -> ClaimAgenda:
         return ClaimAgenda(self.review, self.standing)
@@ -95,10 +94,9 @@ class ClaimsModel(GraphicalModel):
             super().update(live, changed)
 
     def _note(self, changes: Changes) -> None:
-        super()._note(changes)
-        named = list(self.naming.unclaimed)
         self.naming.name_unclaimed(self.testimony)
-        self.standing.note(np.append(changes.variables, np.array([*named, *self.naming.unclaimed], int)))
+        self.standing.note(changes.variables)
+        super()._note(changes)
 
     def opinion(self, entry: Feedback) -> Opinion:
         opinion = super().opinion(entry)

@@ -46,8 +46,8 @@ class Standing:
             offered = {*claimed.tolist(), self.state(variable), len(options) - 1}
         return {options[state]: chances[state] for state in sorted(offered) if options[state] is not None}
 
-    def confidences(self) -> Array:
-        confidences: Array = self.marginals.values[self.marginals.start[: len(self.states)] + self.states]
+    def confidences(self, items: Array | slice = slice(None)) -> Array:
+        confidences: Array = self.marginals.values[self.evidence.layout.option_start[:-1][items] + self.states[items]]
         return confidences
 
     def values(self) -> pl.Series:

@@ -10,7 +10,7 @@ import numpy as np
 
 from corrigo.claims.evidence import Layout
 from corrigo.claims.relations import Relations
-from corrigo.graph.flat import exponentiate, fill, normalise
+from corrigo.graph.flat import exponentiate, fill, largest, normalise
 from corrigo.kernels import Array, in_parallel, lean_kernel
 
 ACCURACY_PRIOR = 6.0  # claims of average accuracy that each source begins with
@@ -22,7 +22,7 @@ FLUSH = 16  # messages that can be multiplied without underflow
 class Records(NamedTuple):
     """How the sources have done, if the options have certain chances."""
 
-    chances: Array
+    chances: Array  # all 0 for an item that does not count
     kinds: Array  # [source, kind of relation]: the expected number of claims
     rows: Array  # the same, summed over each row of kinds
     right: Array  # by source
@@ -109,15 +109,17 @@ def _weigh(
     for item in items:
         first = layout.option_start[item]
         chances = record.chances[first : layout.option_start[item + 1]]
+        is_checked = largest(chances) > 0
         for claim in range(layout.claim_start[item], layout.claim_start[item + 1]):
-            source, said, counted = layout.source[claim], layout.said[claim] - first, not layout.denies[claim]
+            source, said = layout.source[claim], layout.said[claim] - first
+            counted = 1.0 if is_checked and not layout.denies[claim] else 0.0
             right = record.right[source] - counted * chances[said] + ACCURACY_PRIOR * mean
             wrong = record.claims[source] - counted + ACCURACY_PRIOR - right
             odds, shrinkage = right * (1 - mean) / (wrong * mean), voices.shrinkage
             if voices.is_vouched[source]:
                 odds, shrinkage = max(odds, VOUCHED_ODDS), 1e9
             ours, plain = by_record[layout.cell_start[claim] :], by_accuracy[layout.cell_start[claim] :]
-            if not counted:
+            if layout.denies[claim]:
                 mistaken = (1 - mean) / (1 - mean + mean * odds)  # only one who guesses can deny the truth
                 for option in range(len(chances)):
                     ours[option] = plain[option] = mistaken if option == said else 2 - mistaken
@@ -132,10 +134,13 @@ def _weigh(
                 kind, row = kinds[option], option * is_matrix
                 usual = voices.common[row, kind - row * columns] / (1 + common_right[row] * (odds - 1))
                 usual *= odds if option == said else 1.0
-                own, own_row = (chances[option], chances[option]) if is_matrix else (alike[kind], 1.0)
+                own, own_row = (chances[option], chances[option]) if is_matrix else (alike[kind], counted)
                 seen = max(counts[kind] - own, 0.0) + shrinkage * usual
                 ours[option] = shares[option] * rarity * seen / (totals[row] - own_row + shrinkage)
                 plain[option] = shares[option] * rarity * usual
+            if not is_matrix:  # a value that nobody claimed may be near or far, so it takes every way to be wrong
+                ours[len(chances) - 1] = (rarity - ours[said]) / (rarity - 1)
+                plain[len(chances) - 1] = (rarity - plain[said]) / (rarity - 1)
 
 
 @lean_kernel
