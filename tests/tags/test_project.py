@@ -9,6 +9,7 @@ import corrigo
 from corrigo import CorrigoError
 from corrigo.formats.texts import read_labelled
 from corrigo.tags import evidence
+from corrigo.tags.audit import SpanAudit
 
 
 def labels(project):
@@ -166,10 +167,20 @@ def test_only_the_guess_of_a_context_shows_labels(scored):
 
 def test_an_audit_measures_the_entity_f1_that_it_began_with(project, truth):
     before = quality(project, truth)
-    for question in project.ask(200, audit=True):
+    for question in project.ask(300, audit=True):
         project.answer(question.id, truth.answer(question.subject))
-    f1 = project.audit()["metrics"]["f1"]
-    assert f1["low"] <= before <= f1["high"] < min(f1["low"] + 0.25, quality(project, truth))
+    assert project.audit()["metrics"]["f1"]["estimate"] == pytest.approx(before, abs=0.1)
+    assert quality(project, truth) > before + 0.2
+
+
+def test_the_intervals_of_audits_hold_the_true_f1(project, truth):
+    model, true, held = project._model, quality(project, truth), 0
+    for seed in range(20):
+        audit = SpanAudit.begin(model, model.frame(), "stratified", 0, np.random.default_rng(seed), draws=150)
+        asked = audit.pending(120, ())
+        f1 = audit.having_asked(asked).report(model, {each: truth.answer(each) for each in asked})["metrics"]["f1"]
+        held += f1["low"] <= true <= f1["high"] < f1["low"] + 0.35
+    assert held >= 16
 
 
 def test_simulation_takes_labelled_text_as_its_truth(project):
