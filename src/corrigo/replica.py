@@ -5,6 +5,7 @@ one by one, so every process that has read the same log holds the same beliefs.
 """
 
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -20,6 +21,7 @@ from corrigo.store import Log, Snapshot, Store
 KindModel = TypeVar("KindModel", bound=Model)
 
 SNAPSHOT_INTERVAL = 100  # changes to feedback, which bounds the replay on opening
+REFIT_SHARE = 0.15  # of the time, at most, where nobody waits for refits. They slow the answers beside them
 
 
 class _Refit(NamedTuple):
@@ -50,6 +52,7 @@ class Replica(ABC, Generic[KindModel]):
         self._snapshot = Snapshot(0, 0)
         self._has_recorded = False
         self._refit: _Refit | None = None
+        self._rests_until = 0.0
 
     @abstractmethod
     def _restore(
@@ -183,7 +186,8 @@ class Replica(ABC, Generic[KindModel]):
         """
         self._finish_refit_if_due()
         with self._current() as model:
-            schedule = model.refit_schedule()
+            is_resting = not self.waits_for_refits and time.monotonic() < self._rests_until
+            schedule = None if is_resting else model.refit_schedule()
             if schedule and not self._refit and self._log.changes_after(self._log.refitted_at) >= schedule.interval:
                 self._refit = self._begin_refit(model, schedule.lag)
                 self._finish_refit_if_due()
@@ -196,7 +200,11 @@ class Replica(ABC, Generic[KindModel]):
 
     def _begin_refit(self, model: KindModel, lag: int) -> _Refit:
         live = self._panel.exactly_weighed(model)
-        return _Refit(self._log.position, live, lag, _refitting(model, live))
+        began, refitted = time.monotonic(), _refitting(model, live)
+        refitted.add_done_callback(
+            lambda _: setattr(self, "_rests_until", began + (time.monotonic() - began) / REFIT_SHARE)
+        )
+        return _Refit(self._log.position, live, lag, refitted)
 
     def _finish_refit_if_due(self) -> None:
         with self._lock:

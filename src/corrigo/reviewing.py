@@ -95,7 +95,8 @@ class Reviewing(Replica[KindModel]):
     ) -> list[_Offer]:
         """Checks on other people's entries take the place of the questions that are worth less."""
         binding, taken = user is None or user in self._log.trusted, {offer.subject for offer in offers}
-        for check in islice(checks(self._panel.hearing(model), user, binding, seen | taken), count):
+        hearing, unheard = self._panel.last_hearing(model)
+        for check in islice(checks(hearing, user, binding, {*seen, *taken, *unheard}), count):
             options = model.options(check.subject)
             rest = (1 - check.truth) / max(len(options) - 1, 1)
             belief = {option: check.truth if option == check.value else rest for option in options}

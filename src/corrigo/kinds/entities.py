@@ -28,11 +28,12 @@ from corrigo.model import Feedback
 from corrigo.project import StrPath, check_destination
 from corrigo.replica import Revision
 from corrigo.review.truth import read_truth
+from corrigo.store import Address
 
 
 def resolve(
     *tables: Any,
-    project: StrPath | None = None,
+    project: StrPath | Address | None = None,
     overwrite: bool = False,
     settings: Settings | StrPath | None = None,
     roles: Mapping[str, str] | None = None,

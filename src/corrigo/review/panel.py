@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from operator import attrgetter
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from corrigo.kernels import Array
-from corrigo.model import Feedback, Model, Opinion
+from corrigo.model import Feedback, Model, Opinion, Subject
 from corrigo.review import reliability
 from corrigo.review.reliability import TESTIMONY, Judgement
 
@@ -23,6 +25,9 @@ EDIT_SCORE, ACCEPTANCE_ROUNDS = 4.0, 4
 # An edit is as likely from a careful person as from a vandal where the evidence gives it these log-odds.
 USUAL_LOG_ODDS, PLAUSIBILITY_SLOPE, PLAUSIBILITY_BOUNDS = -3.0, 0.75, (-1.4, 1.5)
 LEVEL = 0.9
+# A hearing reads every entry. So each this many of them put it off by one more answer, and meanwhile an answer weighs
+# like its author's last few.
+ENTRIES_PER_DELAY, LAST_FEW = 150, 3
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class Panel:
         self._heard: dict[int, _Heard] = {}
         self._numbers: dict[Hashable, int] = {}
         self._hearing: Hearing | None = None
+        self._unheard: list[Subject] = []  # of the answers since that hearing
 
     @property
     def live(self) -> list[Feedback]:
@@ -80,6 +86,10 @@ class Panel:
 
     def apply(self, model: Model, is_live: Mapping[int, Any], changed: Sequence[Feedback]) -> None:
         """Pass these changes to the model, with the entries whose weight they change."""
+        if len(changed) == 1 and (routine := self._routine(changed[0])):
+            self._entries[routine.id] = routine
+            self._unheard.append(routine.subject)
+            return model.update(self.live, [routine])
         self._hearing, told = None, {}
         for entry in changed:
             if entry.action in ABOUT_FEEDBACK:
@@ -98,6 +108,21 @@ class Panel:
             model.update(self.live, list(told.values()))
             told = {}
 
+    def _routine(self, entry: Feedback) -> Feedback | None:
+        """A new answer with its usual weight, unless a hearing is due. The log alone decides, so processes agree."""
+        is_new = entry.action == "answer" and not entry.binding and entry.id not in self._entries
+        if not is_new or self._sensitivity is not None or entry.id % (1 + len(self._entries) // ENTRIES_PER_DELAY) == 0:
+            return None
+        own = (each for each in reversed(self._entries.values()) if (each.user, each.action) == (entry.user, "answer"))
+        last = list(islice(own, LAST_FEW))
+        if len(last) < LAST_FEW or last[0].id > entry.id:
+            return None
+        return replace(entry, weight=median(each.weight for each in last))
+
+    def last_hearing(self, model: Model) -> tuple[Hearing, list[Subject]]:
+        """It may lag by a few answers, whose subjects come with it."""
+        return self._hearing or self.hearing(model), self._unheard
+
     def exactly_weighed(self, model: Model) -> list[Feedback]:
         """The live entries without any slack, for a refit."""
         return list((self._entries | {each.id: replace(each, weight=to) for each, to in self._weighed(model)}).values())
@@ -113,7 +138,8 @@ class Panel:
         ]
 
     def hearing(self, model: Model) -> Hearing:
-        if self._hearing is None:
+        if self._hearing is None or self._unheard:
+            self._unheard = []
             # A person who answers again has changed their mind.
             newest = {(each.user, each.action, each.subject): each for each in self.live if not each.binding}
             entries = sorted(newest.values(), key=attrgetter("user", "id"))
