@@ -10,7 +10,7 @@ from corrigo.web.server import serving
 
 # Written out, so that a new route or a changed role must be decided here too.
 LEAST_ROLES = {
-    "viewer": "me search sources entity similar record context explain status trend feedback",
+    "viewer": "me search sources entity record context explain status trend feedback",
     "reviewer": "next_question release_question question_about answer skip undo link separate split move correct mark",
     "owner": "disputes settle export invitations invite revoke reviewers trust undo_all "
     "uploads upload discard preview load",

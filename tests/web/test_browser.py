@@ -112,6 +112,7 @@ def test_a_group_is_split_off_merged_back_and_corrected(app, visit):
     expect(page.locator(".outcome")).to_contain_text("Adopted")
     assert not set(ids[:2]) & set(app.project.entity_of(ids[2])) and len(said(app)) == 1
     click(page, "Merge with")
+    expect(page.locator("dialog li").first).to_contain_text(found["name"].split()[0])
     page.get_by_role("searchbox").fill(app.project.entity_id(ids[0]))
     expect(page.locator("dialog li")).to_have_count(1)
     page.locator("dialog li").get_by_role("button", name="Merge").click()
@@ -197,3 +198,15 @@ def test_pages_have_no_serious_accessibility_fault_and_fit_a_phone(serve, visit,
             found = Axe().run(page, options={"resultTypes": ["violations"]} | options).response["violations"]
             assert [each for each in found if each["impact"] in ("serious", "critical")] == [], name
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
+
+
+def test_the_owner_looks_at_a_contested_edit_and_settles_it(app, visit):
+    first, second = (app.project.entity(row["id"])["records"][0]["id"] for row in app.project.search().rows[:2])
+    app.project.link([first, second], user="ana")
+    page = visit(app.served.link)
+    page.get_by_role("link", name="Dashboard").click()
+    click(page, "Look")
+    expect(page.get_by_role("dialog").locator("code")).to_have_text([first, second])
+    page.get_by_role("dialog").get_by_role("button", name="Right").click()
+    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    assert second in app.project.entity_of(first)

@@ -13,6 +13,7 @@ import corrigo
 from corrigo.web.desk import LEASE_SECONDS, Desk, Person
 
 KINDS = ["entities", "claims", "tags", "graph"]
+PAGES = ["status", "trend", "feedback", "disputes", "reviewers"]
 
 
 def take(client, mode="review"):
@@ -147,3 +148,24 @@ def test_resolving_imports_nothing_of_the_server(contacts_csv):
         "assert not {'corrigo.web', 'fastapi', 'starlette', 'uvicorn', 'pydantic'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, contacts_csv], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("right", [True, False])
+def test_a_disagreement_waits_for_the_owner_and_every_page_copes_with_the_ruling(app, right):
+    ana, bo = app.guest("ana"), app.guest("bo")
+    question = take(ana)
+    first = answer(ana, question).json()["feedback"]
+    answer(bo, question, 1).raise_for_status()
+    assert {entry["user"] for entry in app.owner.get("/api/disputes").json()["contested"]} == {"ana", "bo"}
+    app.owner.post(f"/api/feedback/{first}/settle", json={"right": right}).raise_for_status()
+    pages = {name: app.owner.get(f"/api/{name}").raise_for_status().json() for name in PAGES}
+    assert first not in [entry["id"] for entry in pages["disputes"]["contested"]]
+    assert pages["reviewers"][0]["checked"] == 1
+
+
+def test_a_second_opinion_is_blind(app):
+    first, second = (app.project.entity(row["id"])["records"][0]["id"] for row in app.project.search().rows[:2])
+    app.project.link([first, second], user="ana")
+    while set((question := take(app.owner))["subject"]) != {first, second}:
+        app.owner.post(f"/api/questions/{question['id']}/skip", json={}).raise_for_status()
+    assert question["belief"] is None and "guess" not in question["context"]

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-import polars as pl
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
@@ -17,8 +16,6 @@ else:  # a server loads the engine of its own kind alone
     ClaimsProject = EntityProject = Any
 
 router = APIRouter(tags=["browse"])
-
-MOST_SIMILAR = 8
 
 Entities = Annotated[EntityProject, of_kind("entities")]
 Claims = Annotated[ClaimsProject, of_kind("claims")]
@@ -48,18 +45,6 @@ def entity(person: Viewer, project: Entities, id: Id) -> dict[str, Any]:
     """Its golden record, records, tree and history. The id of a merged entity leads to its successor."""
     found = project.entity(id)
     return found | {"feedback": entries_for(person, project.verdicts(found["feedback"]))}
-
-
-@router.get("/entity/similar")
-def similar(_: Viewer, project: Entities, id: Id) -> Rows:
-    """The other entities that are most like this one, as in a search."""
-    own = project.entity(id)
-    # Value by value, since the whole record would find only itself.
-    found = project.match([own["name"], *(field["value"] for field in own["golden"])], limit=MOST_SIMILAR)
-    others = found.filter(pl.col("entity") != own["id"]).group_by("entity").agg(pl.col("chance").sqrt().sum())
-    names = others.sort(-pl.col("chance"), "entity")["entity"].head(MOST_SIMILAR)
-    rows = [project.search(name, limit=1).rows[0] for name in names]
-    return Rows(total=len(rows), rows=rows)
 
 
 @router.get("/record")

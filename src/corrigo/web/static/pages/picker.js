@@ -4,9 +4,24 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { showWhy } from "../feedback.js";
 import { button, data, dialog, empty, loader, searchBox } from "../parts.js";
-import { count, details } from "../words.js";
+import { addsTo, count, details } from "../words.js";
 
 const RESULTS = 20;
+const CLUES = 3; // words of the name, and as many other values
+
+const search = (text) => get("search", { text: text.slice(0, 100), limit: RESULTS });
+
+/** The entities that share a word of its name or one of its values. The more and the rarer, the earlier. */
+async function similar({ name, golden }) {
+  const words = (name.match(/[\p{L}\p{N}]+/gu) ?? []).sort((one, other) => other.length - one.length);
+  const values = golden.map(({ value }) => value).filter((value) => addsTo(name, value));
+  const pages = await Promise.all([...words.slice(0, CLUES), ...values.slice(0, CLUES)].map(search));
+  const found = new Map();
+  for (const { total, rows } of pages) {
+    for (const row of rows) found.set(row.id, { ...row, score: (found.get(row.id)?.score ?? 0) + total ** -0.25 });
+  }
+  return [...found.values()].sort((one, other) => other.score - one.score);
+}
 
 /** Passes one of its records to `choose`. "Why apart?" compares it with `record`, of the `current` entity. */
 export function pickEntity(heading, verb, current, record, choose) {
@@ -21,8 +36,8 @@ export function pickEntity(heading, verb, current, record, choose) {
 
   const results = h("div.results", empty("Looking for similar entities…"));
   const show = loader(results, async (text) => {
-    const found = await (text ? get("search", { text, limit: RESULTS }) : get("entity/similar", { id: current.id }));
-    const others = found.rows.filter(({ id }) => id !== current.id);
+    const rows = text ? (await search(text)).rows : await similar(current);
+    const others = rows.filter(({ id }) => id !== current.id).slice(0, RESULTS);
     return others.length
       ? h("ul.list", others.map(row))
       : empty("No other entity found", "Search by any of its words.");
