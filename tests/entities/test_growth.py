@@ -170,7 +170,7 @@ def test_no_hash_is_left_of_what_only_removed_records_held():
     rows = TABLE[:2].with_columns(id=pl.Series(["a", "b"]), city=pl.lit("quixotville"))
     project = corrigo.resolve(pl.concat([TABLE[2:], rows]))
     place = [column.name for column in project._model.evidence.table.columns].index("city")
-    keys = [tokenize([(Role.TEXT, pl.Series(["quixotville"]))]).keys[0], keys_of(pl.Series(["quixotville"]), place)[0]]
+    keys = [tokenize([(Role.TEXT, pl.Series(["quixotville"]))]).keys[-1], keys_of(pl.Series(["quixotville"]), place)[0]]
 
     def holding():
         return {name for name, array in project._model.beliefs().items() if np.isin(array, keys).any()}

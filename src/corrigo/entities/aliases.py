@@ -56,7 +56,9 @@ class Aliases:
         """With aliases counted as all but equal."""
         columns = compared.columns.copy() if self.keys else compared.columns
         for column, keys in self.keys.items():
-            differing = np.flatnonzero((columns[:, column] != MISSING) & (columns[:, column] != EXACT))
+            has_alias = np.isin(self.cells[:, column], np.concatenate(Pairs.of_keys(keys)))
+            possible = np.flatnonzero(has_alias[compared.pairs.left])
+            differing = possible[(columns[possible, column] != MISSING) & (columns[possible, column] != EXACT)]
             values = compared.pairs.take(differing).through(self.cells[:, column])
             columns[differing[among(values.keys(), keys)], column] = EXACT - 1
         return compared._replace(columns=columns)

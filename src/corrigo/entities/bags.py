@@ -6,10 +6,9 @@ import numpy as np
 
 from corrigo.entities.groups import Groups
 from corrigo.entities.table import BLANK, Table
-from corrigo.entities.tokens import GRAMS, WORDS, Values
+from corrigo.entities.threads import over_range
+from corrigo.entities.tokens import GRAMS, WORDS, Values, fetch_ahead
 from corrigo.kernels import Array, lean_kernel
-
-MOST_TRIGRAMS, FEW_WORDS = 3_000_000, 6
 
 
 class Bags(NamedTuple):
@@ -25,8 +24,8 @@ class Rarity(NamedTuple):
     norms: Array  # [value, 2]: the sums of those squares over its words, and over its trigrams
 
     @staticmethod
-    def of(table: Table, groups: Groups) -> "Rarity":
-        return Rarity.of_holders(table.values, token_holders(table, groups), len(groups))
+    def of(table: Table, groups: Groups, grams: bool = True) -> "Rarity":
+        return Rarity.of_holders(table.values, token_holders(table, groups, grams), len(groups))
 
     @staticmethod
     def of_holders(values: Values, holders: Array, groups: int) -> "Rarity":
@@ -36,19 +35,17 @@ class Rarity(NamedTuple):
         return Rarity(squares, norms)
 
 
-def token_holders(table: Table, groups: Groups) -> Array:
-    """How many of the groups hold each token."""
-    holders = np.zeros((len(table.values.spellings), 2), np.int32)
-    _count_holders(table.values, table.cells, groups.members, groups.labels, holders)
-    return holders[:, 0]
+def token_holders(table: Table, groups: Groups, grams: bool = True) -> Array:
+    """How many of the groups hold each word, and each trigram if those are wanted."""
+    members, starts = groups.members, groups.starts
 
+    def count(start: int, stop: int) -> Array:
+        holders = np.zeros((len(table.values.spellings), 2), np.int32)
+        _count_holders(table.values, table.cells, members[starts[start] : starts[stop]], groups.labels, grams, holders)
+        return holders[:, 0]
 
-def with_trigrams(table: Table) -> bool:
-    """Trigrams find misspelt words. A large table with many words in a row does without: another will be right."""
-    spans = table.values.spans
-    uses = np.bincount(table.cells.ravel() + 1, minlength=len(spans))[1:]
-    words, grams = (spans[:-1, GRAMS] - spans[:-1, WORDS]) @ uses, (spans[1:, WORDS] - spans[:-1, GRAMS]) @ uses
-    return bool(grams <= MOST_TRIGRAMS or words < FEW_WORDS * len(table))
+    counts: Array = np.sum(over_range(len(groups), count, least=20_000), axis=0)
+    return counts
 
 
 def summed_bags(table: Table, groups: Groups, rarity: Rarity, scales: Array, grams: bool) -> Bags:
@@ -69,13 +66,15 @@ def cell_norms(table: Table, rarity: Rarity, grams: bool) -> Array:
 
 
 @lean_kernel
-def _count_holders(values: Values, cells: Array, members: Array, labels: Array, holders: Array) -> None:
+def _count_holders(values: Values, cells: Array, members: Array, labels: Array, grams: bool, holders: Array) -> None:
     """Beside each token's count stands the last group that was counted, from 1."""
-    for record in members:
+    for place, record in enumerate(members):
+        fetch_ahead(values, cells, members, place)
         for column in range(cells.shape[1]):
             value = cells[record, column]
             if value != BLANK:
-                for entry in range(values.spans[value, WORDS], values.spans[value + 1, WORDS]):
+                end = values.spans[value + 1, WORDS] if grams else values.spans[value, GRAMS]
+                for entry in range(values.spans[value, WORDS], end):
                     token = values.tokens[entry]
                     holders[token, 0] += holders[token, 1] != labels[record] + 1
                     holders[token, 1] = labels[record] + 1
@@ -84,8 +83,12 @@ def _count_holders(values: Values, cells: Array, members: Array, labels: Array, 
 @lean_kernel
 def _sum_squares(values: Values, squares: Array, norms: Array) -> None:
     for value in range(len(norms)):
-        for entry in range(values.spans[value, WORDS], values.spans[value + 1, WORDS]):
-            norms[value, int(entry >= values.spans[value, GRAMS])] += squares[values.tokens[entry]]
+        words = grams = np.float32(0)
+        for entry in range(values.spans[value, WORDS], values.spans[value, GRAMS]):
+            words += squares[values.tokens[entry]]
+        for entry in range(values.spans[value, GRAMS], values.spans[value + 1, WORDS]):
+            grams += squares[values.tokens[entry]]
+        norms[value, 0], norms[value, 1] = words, grams
 
 
 @lean_kernel
@@ -104,6 +107,7 @@ def _sum(
     for group in range(len(starts) - 1):
         for member in range(starts[group], starts[group + 1]):
             record = members[member]
+            fetch_ahead(values, cells, members, member)
             for column in range(cells.shape[1]):
                 value, scale = cells[record, column], scales[record, column]
                 if value == BLANK or scale == 0:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corrigo.entities.bags import Bags, Rarity, cell_norms, summed_bags, with_trigrams
+from corrigo.entities.bags import Bags, Rarity, cell_norms, summed_bags
 from corrigo.entities.groups import PAIRS_PER_RECORD, Groups, Pairs
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.search import nearest
@@ -15,6 +15,7 @@ NAME_SHARE, GROUP_NAME_SHARE = 0.4, 0.8
 ROUGH, ROUGH_GROUPS = Linkage(0.5, 0.4, 6.0), Linkage(0.33, 0.33, np.inf)
 ROUGH_LEVELS = 3
 GROUP_NEIGHBOURS = 6
+FEW_IN_LARGE_GROUPS = 0.02  # as any large table has by chance
 PAIR_BUDGET, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 400_000, 8, 16
 
 
@@ -32,12 +33,13 @@ def first_guess(table: Table) -> tuple[Pairs, Groups]:
     """
     alone = Groups(np.arange(len(table), dtype=np.int32))
     count = int(np.clip(PAIR_BUDGET // len(table), FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
-    near, cosines = neighbours(table, alone, Rarity.of(table, alone), count)
+    near, cosines = neighbours(table, alone, Rarity.of(table, alone, table.by_trigrams), count)
     groups = Groups(agglomerate(len(table), near, cosines, ROUGH))
     for _ in range(ROUGH_LEVELS):
-        if groups.sizes.max() < 2 * GROUP_NEIGHBOURS:
+        if groups.sizes[groups.sizes >= 2 * GROUP_NEIGHBOURS].sum() <= FEW_IN_LARGE_GROUPS * len(table):
             break
-        pairs, cosines = neighbours(table, groups, Rarity.of(table, groups), GROUP_NEIGHBOURS, GROUP_NAME_SHARE)
+        rarity = Rarity.of(table, groups, table.by_trigrams)
+        pairs, cosines = neighbours(table, groups, rarity, GROUP_NEIGHBOURS, GROUP_NAME_SHARE)
         before = len(groups)
         groups = Groups(agglomerate(len(groups), pairs, cosines, ROUGH_GROUPS, groups.sizes)[groups.labels])
         if len(groups) > 0.97 * before:
@@ -63,11 +65,10 @@ def pairs_within(groups: Groups, random: np.random.Generator) -> Pairs:
 
 
 def _mean_bags(table: Table, groups: Groups, rarity: Rarity, name_share: float) -> Bags:
-    with_grams = with_trigrams(table)
     names = table.having(Role.NAME)
     parts = np.stack([names, ~names]).astype(np.float32)
-    squares = cell_norms(table, rarity, with_grams) @ parts.T
+    squares = cell_norms(table, rarity, table.by_trigrams) @ parts.T
     shares = np.array([name_share, 1 - name_share], np.float32) * (squares > 0)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
     scales = np.sqrt(shares / np.maximum(squares, 1e-9)) / groups.sizes[groups.labels, None].astype(np.float32)
-    return summed_bags(table, groups, rarity, scales @ parts, with_grams)
+    return summed_bags(table, groups, rarity, scales @ parts, table.by_trigrams)

@@ -7,13 +7,14 @@ import numpy as np
 
 from corrigo.entities.bags import Rarity
 from corrigo.entities.groups import Pairs, joined
+from corrigo.entities.instructions import prefetch
 from corrigo.entities.names import name_similarity, nickname_keys
 from corrigo.entities.settings import Role
 from corrigo.entities.strings import spelling_similarity
 from corrigo.entities.table import BLANK, COLUMN_BITS, Table
 from corrigo.entities.threads import over_range
-from corrigo.entities.tokens import GRAMS, LETTERS, SPACE, WORDS, Values
-from corrigo.kernels import Array, lean_kernel, plain, subroutine
+from corrigo.entities.tokens import GRAMS, LETTERS, SPACE, WORDS, Values, fetch_ahead
+from corrigo.kernels import Array, int64, lean_kernel, plain, subroutine
 
 # A similarity from 0 to 1 is kept in a byte between these two codes.
 MISSING, EXACT = 0, 255
@@ -33,7 +34,11 @@ class Comparisons(NamedTuple):
     rows: Array  # the mean of three cosines between the whole rows: of words, trigrams, and trigrams by column
 
     def take(self, chosen: Array | slice) -> "Comparisons":
-        return Comparisons(self.pairs.take(chosen), self.columns[chosen], self.rows[chosen])
+        if isinstance(chosen, slice):
+            return Comparisons(self.pairs.take(chosen), self.columns[chosen], self.rows[chosen])
+        # This is several times faster than flags or indexing by rows.
+        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Comparisons(self.pairs.take(places), self.columns.take(places, axis=0), self.rows[places])
 
     def plus(self, more: "Comparisons") -> "Comparisons":
         """Both, sorted by key."""
@@ -180,6 +185,22 @@ def _mentions(values: Values, cells: Array, record: int, value: int) -> bool:
 
 
 @subroutine
+def _fetch_ahead(values: Values, rarity: Rarity, cells: Array, marks: Array, records: Array, pair: int) -> None:
+    """A large table's records lie far apart in memory."""
+    fetch_ahead(values, cells, records, pair)
+    spans, last = values.spans, len(records) - 1
+    following, soon = records[min(pair + 1, last)], records[min(pair + 2, last)]
+    for column in range(cells.shape[1]):
+        prefetch(rarity.norms, 2 * int64(cells[soon, column]))
+        prefetch(values.letters, spans[max(cells[soon, column], 0), LETTERS])
+        value = int64(cells[following, column])
+        if value != BLANK:
+            for entry in range(spans[value, WORDS], spans[value, GRAMS]):
+                prefetch(marks, values.tokens[entry])
+                prefetch(rarity.squares, values.tokens[entry])
+
+
+@subroutine
 def _code(alike: float) -> int:
     return min(1 + int(alike * (EXACT - 1)), EXACT - 1)
 
@@ -199,6 +220,10 @@ def _compare(
     cells, spans, norms = layout.cells, values.spans, rarity.norms
     for pair in range(len(left)):
         a, b = left[pair], right[pair]
+        _fetch_ahead(values, rarity, cells, marks, right, pair)
+        prefetch(lengths, 3 * int64(right[min(pair + 4, len(right) - 1)]))
+        if pair + 4 < len(left) and left[pair] != left[pair + 4]:
+            _fetch_ahead(values, rarity, cells, marks, left, pair)
         if pair == 0 or a != left[pair - 1]:
             for record, sign in ((left[max(pair - 1, 0)], -min(pair, 1)), (a, 1)):
                 _mark(values, cells, record, marks, sign)

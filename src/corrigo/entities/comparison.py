@@ -57,7 +57,8 @@ def _record_fields(evidence: Evidence, fit: Fit, records: Array) -> tuple[list[d
     cells = evidence.cells(records)
     excerpt = Excerpt(fit, fit.weights, cells, evidence.settings.roles)
     model = excerpt.model()
-    compared, facts = model.evidence(excerpt.compare(THE_PAIR), -np.inf)
+    compared = excerpt.compare(THE_PAIR)
+    facts = model.evidence(compared)
     codes, fields = compared.columns[0], []
     for column, code, alike, weight in zip(
         excerpt.table.columns, codes, similarity(codes), facts[0, WEIGHT], strict=True

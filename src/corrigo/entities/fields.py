@@ -12,8 +12,9 @@ from corrigo.entities.compare import EXACT, Compare, Comparisons, similarity
 from corrigo.entities.groups import Groups, Pairs, distinct
 from corrigo.entities.hashes import Counts
 from corrigo.entities.identity import identity_columns, with_few_conflicts
+from corrigo.entities.instructions import prefetch
 from corrigo.entities.table import BLANK, Table
-from corrigo.kernels import Array
+from corrigo.kernels import Array, int64, lean_kernel, plain
 
 # Level 0 is a blank, levels 1 to 5 are the fifths of similarity, and level 6 is exact.
 LEVELS = 7
@@ -35,7 +36,7 @@ class Holdings(NamedTuple):
 
     @staticmethod
     def of(table: Table, value_holders: Array, labels: Array) -> "Holdings":
-        return Holdings(np.append(value_holders, 0).astype(np.float32)[table.cells], labels)
+        return Holdings(np.append(value_holders, 0).astype(np.float32).take(table.cells), labels)
 
     def shared_values(self, table: Table) -> Counts:
         holders = np.zeros(len(table.values.spans), np.int32)
@@ -74,19 +75,25 @@ class FieldWeights(NamedTuple):
 
     def __call__(self, compared: Comparisons, holdings: Holdings) -> Array:
         """[pair, column]: the log-odds that each comparison adds."""
-        level, (left, right) = _levels(compared), compared.pairs
-        exact = level == LEVELS - 1
-        others = np.maximum(holdings.holders[left], holdings.holders[right]) - 1
-        others -= exact & ~compared.pairs.agree(holdings.labels)[:, None]
-        frequency = (np.maximum(others, 0) + self.unseen) / self.entities
-        chance = at_levels(self.chance, level)
-        chance += frequency * np.maximum(1 - chance, 0)
-        weights = -np.log(np.where(exact, frequency / self.matches[:, -1], chance))
-        if np.count_nonzero(self.overlap) == len(self.overlap):
-            return weights
-        plus, minus = np.maximum(weights, 0), np.maximum(-weights, 0)
-        shared: Array = plus**2 / (plus @ self.overlap + 1e-9) - minus**2 / (minus @ self.overlap + 1e-9)
-        return shared
+        weights = np.empty(compared.columns.shape, np.float32)
+        left, right = (plain(side, np.int32) for side in compared.pairs)
+        holders, labels = holdings.holders, plain(holdings.labels, np.int32)
+        _ratios(
+            self.matches,
+            self.chance,
+            self.unseen,
+            self.entities,
+            holders,
+            labels,
+            left,
+            right,
+            plain(compared.columns, np.uint8),
+            weights,
+        )
+        np.log(weights, out=weights)
+        overlapping = np.argwhere(self.overlap - np.eye(len(self.overlap))).copy()
+        _share_out(overlapping, self.overlap, np.empty(len(self.overlap), np.float32), weights)
+        return weights
 
 
 def _levels(compared: Comparisons) -> Array:
@@ -137,3 +144,48 @@ def _overlap(agreements: Array) -> Array:
     correlation[correlation < LEAST_CORRELATION] = 0
     np.fill_diagonal(correlation, 1)
     return correlation.astype(np.float32)
+
+
+@lean_kernel
+def _ratios(
+    matches: Array,
+    chance: Array,
+    unseen: Array,
+    entities: Array,
+    holders: Array,
+    labels: Array,
+    left: Array,
+    right: Array,
+    codes: Array,
+    ratios: Array,
+) -> None:
+    """m / u for each comparison, where u allows for the other entities that have the commoner value."""
+    zero, one = np.float32(0), np.float32(1)
+    for pair in range(len(left)):
+        a, b, ahead = left[pair], right[pair], int64(right[min(pair + 8, len(right) - 1)])
+        prefetch(holders, ahead * holders.shape[1])
+        prefetch(labels, ahead)
+        apart = np.float32(labels[a] != labels[b])
+        for column in range(codes.shape[1]):
+            level = LEVEL_OF_CODE[codes[pair, column]]
+            exact = np.float32(level == LEVELS - 1)
+            others = max(max(holders[a, column], holders[b, column]) - one - exact * apart, zero)
+            frequency, usual = (others + unseen[column]) / entities[column], chance[column, level]
+            inexact = usual + frequency * max(one - usual, zero)
+            ratios[pair, column] = (exact * matches[column, LEVELS - 1] + (one - exact)) / (
+                exact * frequency + (one - exact) * inexact
+            )
+
+
+@lean_kernel
+def _share_out(overlapping: Array, overlap: Array, beside: Array, weights: Array) -> None:
+    """A weight is cut by the weights of the same sign in the columns that overlap with its own."""
+    for pair in range(len(weights)):
+        beside[:] = 0
+        for place in range(len(overlapping)):
+            column, other = overlapping[place, 0], overlapping[place, 1]
+            agreeing = np.float32(weights[pair, column] * weights[pair, other] > 0)
+            beside[column] += agreeing * overlap[other, column] * abs(weights[pair, other])
+        for column in range(len(beside)):
+            own = abs(weights[pair, column])
+            weights[pair, column] *= own / (own + beside[column] + np.float32(1e-9))

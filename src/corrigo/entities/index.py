@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.entities.bags import Bags, with_trigrams
+from corrigo.entities.bags import Bags
 from corrigo.entities.groups import Pairs, ranks, runs
 from corrigo.entities.hashes import Counts
 from corrigo.entities.search import POSTING, best_holders
@@ -29,7 +29,7 @@ class Index(NamedTuple):
 
     @staticmethod
     def of(table: Table, trigrams: bool | None = None) -> "Index":
-        trigrams = with_trigrams(table) if trigrams is None else bool(trigrams)
+        trigrams = table.by_trigrams if trigrams is None else bool(trigrams)
         spans = table.values.spans
         sizes = np.append((spans[1:, WORDS] if trigrams else spans[:-1, GRAMS]) - spans[:-1, WORDS], 0)
         lengths, keys = np.empty(len(table), np.int32), np.empty(sizes.astype(np.int32)[table.cells].sum(), np.int32)

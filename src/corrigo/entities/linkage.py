@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from corrigo.entities.groups import PAIRS_PER_RECORD, Pairs, renumbered
-from corrigo.kernels import Array, find_root, inlined, int64, lean_kernel, plain, subroutine
+from corrigo.kernels import THREADS, Array, find_root, in_parallel, inlined, int64, lean_kernel, plain, subroutine
 
 FORBIDDEN = -np.inf
 END = UNMARKED = -1
+LINKS_WORTH_THREADS = 100_000
 
 _LINK = np.dtype([("other", np.int32), ("total", np.float32), ("count", np.float32)])
 _NODE = np.dtype(
@@ -49,31 +50,33 @@ def agglomerate(
 
     A pair scored FORBIDDEN never ends up in one group, and nor do two `marks[item, column]` of one column.
     """
+    left, right, scores = plain(pairs.left, np.int32), plain(pairs.right, np.int32), plain(scores, np.float32)
+    # A mean passes the cut only if some score does, so the islands that such scores connect never meet.
+    islands, degrees = np.arange(count, dtype=np.int32), np.zeros(count, np.int32)
+    _find_islands(left, right, scores, 0.999 * min(linkage.cut, linkage.floor), islands, degrees)
     nodes = np.zeros(count, _NODE)
     nodes["size"] = 1 if sizes is None else sizes
-    degrees = np.bincount(pairs.left, minlength=count) + np.bincount(pairs.right, minlength=count)
     nodes["start"] = nodes["end"] = np.cumsum(degrees) - degrees
     nodes["next"], nodes["last"], nodes["held"] = END, np.arange(count), END
-    links = np.empty(2 * len(scores), _LINK)
-    parents = np.arange(count, dtype=np.int32)
-    left, right = (plain(side, np.int32) for side in pairs)
-    _agglomerate(
-        left,
-        right,
-        plain(scores, np.float32),
-        linkage,
-        nodes,
-        links,
-        parents,
-        np.empty((count, 0), np.int32) if marks is None else marks.astype(np.int32),
-        np.empty(count + 1, np.int32),
-    )
+    links, parents = np.empty(degrees.sum(), _LINK), np.arange(count, dtype=np.int32)
+    marks = np.empty((count, 0), np.int32) if marks is None else marks.astype(np.int32)
+    parts = THREADS if len(links) > LINKS_WORTH_THREADS else 1
+    shares = (islands >> 6) % parts
+
+    def merge(part: int) -> None:
+        ours = np.where(shares == part, islands, END).astype(np.int32)
+        _list_links(left, right, scores, ours, nodes, links)
+        _agglomerate(ours, linkage, nodes, links, parents, marks, np.empty(count + 1, np.int32))
+
+    in_parallel(merge, range(parts))
     return renumbered(parents)
 
 
 def components(count: int, pairs: Pairs) -> Array:
     """Label the items that the pairs connect."""
-    return agglomerate(count, pairs, np.ones(len(pairs.left)), Linkage(0.0, 0.0))
+    islands, (left, right) = np.arange(count, dtype=np.int32), (plain(side, np.int32) for side in pairs)
+    _find_islands(left, right, np.ones(len(left), np.float32), 0.0, islands, np.zeros(count, np.int32))
+    return renumbered(islands)
 
 
 @inlined
@@ -130,28 +133,39 @@ def _best_neighbour(group: int, linkage: Linkage, nodes: Array, links: Array, pa
 
 
 @lean_kernel
-def _agglomerate(
-    left: Array,
-    right: Array,
-    scores: Array,
-    linkage: Linkage,
-    nodes: Array,
-    links: Array,
-    parents: Array,
-    marks: Array,
-    chain: Array,
-) -> None:
-    """Follow a chain of best neighbours until it turns back on itself, and merge there."""
+def _find_islands(left: Array, right: Array, scores: Array, least: float, islands: Array, degrees: Array) -> None:
+    """Also counts each item's pairs within its island."""
     for pair in range(len(scores)):
-        count = nodes[left[pair]].size * nodes[right[pair]].size
-        for item, other in ((left[pair], right[pair]), (right[pair], left[pair])):
-            link = links[nodes[item].end]
-            link.other, link.total, link.count = other, scores[pair] * count, count
-            nodes[item].end += 1
+        if scores[pair] > least:
+            one, other = find_root(islands, int64(left[pair])), find_root(islands, int64(right[pair]))
+            islands[max(one, other)] = min(one, other)
+    for item in range(len(islands)):
+        islands[item] = islands[islands[item]]
+    for pair in range(len(scores)):
+        within = islands[left[pair]] == islands[right[pair]]
+        degrees[left[pair]] += within
+        degrees[right[pair]] += within
 
+
+@lean_kernel
+def _list_links(left: Array, right: Array, scores: Array, islands: Array, nodes: Array, links: Array) -> None:
+    for pair in range(len(scores)):
+        if islands[left[pair]] != END and islands[left[pair]] == islands[right[pair]]:
+            count = nodes[left[pair]].size * nodes[right[pair]].size
+            for item, other in ((left[pair], right[pair]), (right[pair], left[pair])):
+                link = links[nodes[item].end]
+                link.other, link.total, link.count = other, scores[pair] * count, count
+                nodes[item].end += 1
+
+
+@lean_kernel
+def _agglomerate(
+    islands: Array, linkage: Linkage, nodes: Array, links: Array, parents: Array, marks: Array, chain: Array
+) -> None:
+    """Follow a chain of best neighbours until it turns back on itself, and merge there. END marks another's island."""
     for item in range(len(nodes)):
         depth = 0
-        tip = int64(item) if parents[item] == item else END
+        tip = int64(item) if islands[item] != END and parents[item] == item else END
         while tip != END:
             best = _best_neighbour(tip, linkage, nodes, links, parents, marks)
             if best == END and depth:
@@ -179,4 +193,5 @@ def _agglomerate(
                 nodes[tip].depth = 0
                 depth -= 1
     for item in range(len(nodes)):
-        parents[item] = find_root(parents, int64(item))
+        if islands[item] != END:
+            parents[item] = find_root(parents, int64(item))

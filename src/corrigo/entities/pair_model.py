@@ -8,6 +8,7 @@ import numpy as np
 from corrigo.entities.compare import MISSING, Compare, Comparisons, similarity
 from corrigo.entities.fields import LEVEL_OF_CODE, FieldWeights, Holdings, at_levels, value_holders
 from corrigo.entities.groups import Groups
+from corrigo.entities.products import sparse_product
 from corrigo.entities.relatives import RESEMBLANCE, Relatives
 from corrigo.entities.settings import Role
 from corrigo.entities.table import Table
@@ -46,20 +47,41 @@ class PairModel:
         """With another number of strangers for each match."""
         return replace(self, relatives=self.relatives._replace(strangers=strangers))
 
-    def evidence(self, compared: Comparisons, least: float) -> tuple[Comparisons, Array]:
-        """The pairs whose log-odds against strangers alone are above `least`, and their evidence [pair, 3, column]."""
-        kept = np.empty(len(compared.rows), bool)
+    def score(self, compared: Comparisons) -> tuple[Array, Array]:
+        """Each pair's log-odds, and the sum of its columns' weights."""
+        resemblance, ones = _resemblance(self.fields, self.names), np.ones(len(self.names), np.float32)
+        resemblance[:, 0] = 1
+        by_code = resemblance[:, LEVEL_OF_CODE].ravel()
+        offsets = len(LEVEL_OF_CODE) * np.arange(len(ones), dtype=np.int32)
 
         def of_part(part: slice) -> Array:
             weights = self.fields(compared.take(part), self.holdings)
-            kept[part] = weights @ np.ones(len(self.names), np.float32) > least + np.log(self.relatives.strangers)
-            return _evidence(self.fields, self.names, compared.columns[part][kept[part]], weights[kept[part]])
+            log_odds = self.relatives.log_odds(weights, by_code.take(compared.columns[part] + offsets))
+            return np.stack([log_odds, weights @ ones], axis=1)
 
-        evidence = in_chunks(len(kept), of_part)
-        return compared.take(kept), evidence
+        log_odds, totals = in_chunks(len(compared.rows), of_part).T.copy()
+        return log_odds, totals
+
+    def evidence(self, compared: Comparisons) -> Array:
+        """[pair, 3, column]"""
+        return _evidence(self.fields, self.names, compared.columns, self.fields(compared, self.holdings))
 
     def log_odds(self, evidence: Array) -> Array:
-        return in_chunks(len(evidence), lambda part: self.relatives.log_odds(*_apart(evidence[part])))
+        return self.relatives.log_odds(*_apart(evidence))
+
+    def pooled(self, compared: Comparisons, pairs: Array, groups: Array) -> Array:
+        """For each group of these pairs, the log-odds of its mean evidence in each column. The groups are sorted."""
+        starts = groups.searchsorted(np.arange(groups.max(initial=-1) + 2))
+
+        def of_part(part: slice) -> Array:
+            chosen, count = slice(starts[part.start], starts[part.stop]), part.stop - part.start
+            evidence = self.evidence(compared.take(pairs[chosen]))
+            places, flat = np.arange(len(evidence)), evidence.reshape(len(evidence), 3 * len(self.names))
+            sums = sparse_product(groups[chosen] - part.start, places, np.ones(len(flat)), flat, count)
+            sums = sums.reshape(count, *evidence.shape[1:])
+            return self.log_odds(sums / np.maximum(sums[:, FILLED, None], 1))
+
+        return in_chunks(len(starts) - 1, of_part)
 
     def terms(self, compared: Comparisons, log_odds: Array) -> Array:
         """What answers may reweigh."""
@@ -70,14 +92,19 @@ class PairModel:
     def spreads(self) -> Array:
         return np.concatenate([[1.0, 0.15, 3.0], np.repeat([0.08, 0.7], len(self.names))])
 
-    def matching_terms(self, compared: Comparisons, evidence: Array) -> Array:
+    def matching_terms(self, compared: Comparisons, totals: Array) -> Array:
         names = similarity(compared.columns[:, self.names]).sum(axis=1) / max(self.names.sum(), 1)
-        return np.stack([compared.rows, names, evidence[:, WEIGHT].sum(axis=1), np.ones_like(names)], axis=1)
+        return np.stack([compared.rows, names, totals, np.ones_like(names)], axis=1)
+
+
+def _resemblance(fields: FieldWeights, names: Array) -> Array:
+    ratios: Array = RESEMBLANCE / fields.matches * names[:, None]
+    return ratios
 
 
 def _evidence(fields: FieldWeights, names: Array, codes: Array, weights: Array) -> Array:
     level = LEVEL_OF_CODE.take(codes)
-    resemblance = at_levels(RESEMBLANCE / fields.matches * names[:, None], level)
+    resemblance = at_levels(_resemblance(fields, names), level)
     return np.stack([weights, resemblance, level > 0], axis=1, dtype=np.float32)
 
 

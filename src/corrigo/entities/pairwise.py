@@ -30,7 +30,8 @@ MORE_NEIGHBOURS = 3
 PROMISING = 0.25
 # Weights learned only from sure matches would grow stricter with every round.
 PROVISIONAL_LINKAGE = Linkage(0.45, 0.25)
-HOPELESS_LOG_ODDS = -12.0
+# Pooling can rescue a pair that looks hopeless alone. Among millions of pairs that is too rare for its cost.
+HOPELESS_LOG_ODDS, HOPELESS_AMONG_MANY, MANY_PAIRS = -12.0, -8.0, 2_000_000
 
 
 def score_records(
@@ -93,13 +94,16 @@ def scored(
 
     Given how many entities have each size, evidence is pooled.
     """
-    compared, evidence = model.evidence(compared, -np.inf if clean.any() else HOPELESS_LOG_ODDS)
-    log_odds, matching = model.log_odds(evidence), None
+    (log_odds, totals), matching = model.score(compared), None
     if clean.any() and len(log_odds):
-        features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part), evidence[part]))
+        features = in_chunks(len(log_odds), lambda part: model.matching_terms(compared.take(part), totals[part]))
         matching, log_odds, weights = matched(compared, sources, clean, log_odds, features, weights)
-    elif sizes is not None:
-        log_odds = pooled_log_odds(len(sources), sizes, compared.pairs, log_odds, evidence, model.log_odds)
+    else:
+        least = HOPELESS_LOG_ODDS if len(totals) < MANY_PAIRS else HOPELESS_AMONG_MANY
+        hopeful = totals > least + np.log(model.relatives.strangers)
+        compared, log_odds = compared.take(hopeful), log_odds[hopeful]
+        if sizes is not None:
+            log_odds = pooled_log_odds(model, compared, log_odds, sizes)
 
     def terms(part: Array | slice) -> Array:
         return model.terms(compared.take(part), log_odds[part])

@@ -4,15 +4,13 @@ A record with no date would otherwise bridge two groups whose dates differ, and 
 in common could never meet. So each column's evidence is averaged over the pairs between the groups that have it.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from corrigo.entities.groups import Pairs, numbered
+from corrigo.entities.compare import Comparisons
+from corrigo.entities.groups import Pairs
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.logistic import sigmoid
-from corrigo.entities.pair_model import FILLED
-from corrigo.entities.products import sparse_product
+from corrigo.entities.pair_model import PairModel
 from corrigo.kernels import Array
 
 # Sub-entities are formed at each of these chances in turn.
@@ -21,31 +19,25 @@ POOLED_SHARE = 0.75
 USUAL_GROWTH, MOST_SIZE_PENALTY = 0.3, 2.0
 
 
-def pooled_log_odds(
-    records: int, entity_sizes: Array, pairs: Pairs, own: Array, evidence: Array, score: Callable[[Array], Array]
-) -> Array:
+def pooled_log_odds(model: PairModel, compared: Comparisons, own: Array, entity_sizes: Array) -> Array:
     """Each pair's own log-odds, mixed with those of the largest sub-entities that keep its records apart.
 
     `entity_sizes` counts the entities of each size.
     """
-    log_odds = own.copy()
+    log_odds, pairs = own.copy(), compared.pairs
     for cut in LEVELS:
-        labels = agglomerate(records, pairs, sigmoid(log_odds), Linkage(cut, cut, 1.0))
+        labels = agglomerate(len(model.holdings.labels), pairs, sigmoid(log_odds), Linkage(cut, cut, 1.0))
         groups, sizes = pairs.through(labels), np.bincount(labels)
         between = np.flatnonzero((groups.left != groups.right) & (np.maximum(*groups.through(sizes)) > 1))
-        keys, contact = numbered(groups.take(between).keys())
-        joint = POOLED_SHARE * score(pooled(evidence, between, contact))
-        joint += _size_prior(entity_sizes, Pairs.of_keys(keys).through(sizes))
+        keys = groups.take(between).keys()
+        order = np.argsort(keys, kind="stable")
+        between, keys = between[order], keys[order]
+        starting = np.diff(keys, prepend=-1) != 0
+        contact = starting.cumsum() - 1
+        joint = POOLED_SHARE * model.pooled(compared, between, contact)
+        joint += _size_prior(entity_sizes, Pairs.of_keys(keys[starting]).through(sizes))
         log_odds[between] = joint[contact] + (1 - POOLED_SHARE) * own[between]
     return log_odds
-
-
-def pooled(evidence: Array, pairs: Array, groups: Array) -> Array:
-    """The evidence of these pairs, averaged by group over those that have each column."""
-    flat, count = evidence.reshape(len(evidence), 3 * evidence.shape[2]), groups.max(initial=-1) + 1
-    sums = sparse_product(groups, pairs, np.ones(len(pairs)), flat, count).reshape(count, *evidence.shape[1:])
-    means: Array = sums / np.maximum(sums[:, FILLED, None], 1)
-    return means
 
 
 def _size_prior(entity_sizes: Array, sizes: Pairs) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 from corrigo.entities.hashes import keys_of
 from corrigo.entities.settings import Role
 from corrigo.entities.text import comparable, convention_of, model_numbers, share
-from corrigo.entities.tokens import Values, tokenize
+from corrigo.entities.tokens import GRAMS, WORDS, Values, tokenize
 from corrigo.kernels import Array, in_parallel
 
 BLANK = -1
@@ -18,6 +19,7 @@ BLANK = -1
 COLUMN_BITS = 56
 MOST_COLUMNS = COLUMN_BITS - 1
 LEAST_MODEL_NUMBERS = 0.3  # the share of names that must have one
+MOST_TRIGRAMS, FEW_WORDS = 3_000_000, 6
 ROWS_WORTH_THREADS = 5000  # each thread compiles the patterns anew
 # Records are sorted by their columns in this order, which puts likely matches near each other.
 COMPARED_ROLES = (Role.NAME, Role.DATE, Role.CODE, Role.TEXT, Role.LIST, Role.NUMBER)
@@ -52,6 +54,14 @@ class Table:
     @property
     def derived(self) -> Array:
         return np.array([column.derived for column in self.columns], bool)
+
+    @cached_property
+    def by_trigrams(self) -> bool:
+        """Trigrams find misspelt words. A large table with many words in a row does without: another will be right."""
+        spans = self.values.spans
+        uses = np.bincount(self.cells.ravel() + 1, minlength=len(spans))[1:]
+        words, grams = (spans[:-1, GRAMS] - spans[:-1, WORDS]) @ uses, (spans[1:, WORDS] - spans[:-1, GRAMS]) @ uses
+        return bool(grams <= MOST_TRIGRAMS or words < FEW_WORDS * len(self))
 
     @property
     def layout(self) -> Array:

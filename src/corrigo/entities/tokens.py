@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from corrigo.entities.groups import inverse
 from corrigo.entities.hashes import mix, spread
+from corrigo.entities.instructions import prefetch
 from corrigo.entities.settings import Role
 from corrigo.kernels import Array, int64, lean_kernel, subroutine
 
@@ -30,7 +32,9 @@ def tokenize(columns: list[tuple[Role, pl.Series]]) -> Values:
     cuts = {Role.LIST: AS_LIST, Role.NUMBER: AS_ONE_WORD, Role.DATE: AS_ONE_WORD}
     kinds = np.repeat([cuts.get(role, AS_TEXT) for role, _ in columns], [len(values) for _, values in columns])
     most_words = np.count_nonzero(letters == SPACE) + 2 * (len(kinds) + np.count_nonzero(letters == ITEM_END))
-    alphabet = len(set(text))
+    used = np.zeros(1 << 16, bool)
+    used[letters] = True
+    alphabet = int(used.sum())
     most_tokens = most_words + min(len(letters), alphabet**3)
     spans = np.zeros((len(kinds) + 1, 3), np.int64)
     tokens = np.empty(most_words + len(letters), np.int32)
@@ -38,7 +42,24 @@ def tokenize(columns: list[tuple[Role, pl.Series]]) -> Values:
     slots = np.zeros((1 << int(most_tokens * 1.3 + 1).bit_length(), 2), np.int64)
     keys = np.empty(most_tokens, np.int32)
     vocabulary = _tokenize(Values(letters, spans, tokens, spellings, keys), kinds.astype(np.int8), slots)
-    return Values(letters, spans, tokens[: spans[-1, WORDS]], spellings[:vocabulary], keys[:vocabulary])
+    # Trigrams are few and much used, so they come first, where they stay in the processor's cache.
+    order = np.argsort(spellings[:vocabulary, 0] != spellings[:vocabulary, 1], kind="stable")
+    return Values(letters, spans, inverse(order)[tokens[: spans[-1, WORDS]]], spellings[order], keys[order])
+
+
+@subroutine
+def fetch_ahead(values: Values, cells: Array, records: Array, place: int) -> None:
+    """Start fetching the tokens of the records that follow. Each step here fetches what the next will read."""
+    width, last = cells.shape[1], len(records) - 1
+    soon, later, latest = records[min(place + 2, last)], records[min(place + 4, last)], records[min(place + 6, last)]
+    prefetch(cells, int64(latest) * width)
+    prefetch(cells, int64(latest) * width + width - 1)
+    for column in range(width):
+        prefetch(values.spans, 3 * int64(cells[later, column]))
+        prefetch(values.spans, 3 * int64(cells[later, column]) + 5)
+        start = values.spans[max(cells[soon, column], 0), WORDS]
+        prefetch(values.tokens, start)
+        prefetch(values.tokens, start + 16)
 
 
 @subroutine

@@ -8,7 +8,6 @@ from corrigo.entities.excerpt import Excerpt
 from corrigo.entities.groups import Pairs, best_of_each, distinct, numbered
 from corrigo.entities.index import Index
 from corrigo.entities.lookup.candidates import Candidates, Known
-from corrigo.entities.pooling import pooled
 from corrigo.entities.table import encode_like
 from corrigo.kernels import Array
 
@@ -42,10 +41,10 @@ def described(known: Known, rows: pl.DataFrame) -> tuple[Pairs, Array]:
 
     excerpt = Excerpt(fit, fit.weights, pl.concat([rows, evidence.cells(records)]), roles)
     model = excerpt.model().against(fit.groups)
-    compared, facts = model.evidence(excerpt.compare(Pairs(row, count + records.searchsorted(record))), -np.inf)
-    own, (_, candidate) = model.log_odds(facts), numbered(row.astype(np.int64) << 32 | labels[record])
-    best = best_of_each(candidate, own)
-    together = model.log_odds(pooled(facts, np.arange(len(own)), candidate))
+    compared = excerpt.compare(Pairs(row, count + records.searchsorted(record)))
+    own, candidate = model.score(compared)[0], numbered(row.astype(np.int64) << 32 | labels[record])[1]
+    best, order = best_of_each(candidate, own), np.argsort(candidate, kind="stable")
+    together = model.pooled(compared, order, candidate[order])
     names = compared.columns[best][:, model.names]
     alike = ((similarity(names) - USUAL_SIMILARITY) * (names != MISSING)).sum(axis=1) / max(names.shape[1], 1)
     features = [np.ones(len(best)), _softened(together), _softened(own[best]), alike]
