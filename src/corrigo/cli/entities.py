@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, cast
+from typing import Any, Literal
 
 import click
 
@@ -11,9 +11,6 @@ from corrigo.cli import options
 from corrigo.cli.edits import entity_project
 from corrigo.cli.output import say, say_fields, say_figures, say_json
 from corrigo.errors import CorrigoError
-
-if TYPE_CHECKING:
-    from corrigo.kinds.entities import EntityProject
 
 
 @click.command()
@@ -123,8 +120,9 @@ def _split_role(assignment: str) -> tuple[str, str]:
 @options.project
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
 @click.option("--pairs", is_flag=True, help="The file holds another tool's scores for pairs of records.")
+@click.option("--scores", type=options.FILE, metavar="FILE", help="Your own tagger's scores for the added text.")
 @options.as_json
-def add(path: Path, files: tuple[Path, ...], pairs: bool, as_json: bool) -> None:
+def add(path: Path, files: tuple[Path, ...], pairs: bool, scores: Path | None, as_json: bool) -> None:
     """Take in more evidence, of the form that the project was made from.
 
     In a table of records, a row with a known id is that record again.
@@ -133,14 +131,15 @@ def add(path: Path, files: tuple[Path, ...], pairs: bool, as_json: bool) -> None
       corrigo add people.corrigo more.csv
       corrigo add people.corrigo predictions.parquet --pairs
     """
-    if pairs:
-        if len(files) > 1:
-            raise CorrigoError("Add one table of pairs at a time.")
-        with entity_project(path) as entities:
-            _say_counts(cast("EntityProject", entities).add_pairs(files[0]), as_json)
-        return
+    if pairs and len(files) > 1:
+        raise CorrigoError("Add one table of pairs at a time.")
     with corrigo.open(path) as project:
-        _say_counts(project.add(*files), as_json)
+        for option, given, kind in (("--pairs", pairs, "entities"), ("--scores", scores, "tags")):
+            if given and project.kind != kind:
+                raise CorrigoError(f"{option} is for {kind} projects, and {path} is a {project.kind} project.")
+        of_kind: Any = project
+        counts = of_kind.add_pairs(*files) if pairs else of_kind.add(*files, **({"scores": scores} if scores else {}))
+    _say_counts(counts, as_json)
 
 
 @click.command()
@@ -154,7 +153,7 @@ def remove(path: Path, records: tuple[str, ...], as_json: bool) -> None:
       corrigo remove people.corrigo r3 r4
     """
     with entity_project(path) as project:
-        _say_counts(cast("EntityProject", project).remove(records), as_json)
+        _say_counts(project.remove(records), as_json)
 
 
 @click.command()
@@ -180,7 +179,7 @@ def match(path: Path, file: Path | None, texts: tuple[str, ...], limit: int, out
         if out:
             check_output(out, [*project.inputs, *filter(None, [file])], project.path)
             check_table_destination(out)
-        matches = cast("EntityProject", project).match(file or texts, limit=limit)
+        matches = project.match(file or texts, limit=limit)
     if out:
         write_table(matches, out)
         likely = matches.filter(matches["chance"] > 0.5).height
