@@ -19,6 +19,7 @@ CROWDS = {
     "confusions": {"habit": "confusions"},
     "confusions, 20 labels": {"habit": "confusions", "labels": 20, "per_item": 3},
     "confusions, one label rare": {"habit": "confusions", "labels": 2, "per_item": 3, "skew": 7},
+    "leanings, 100 items": {"habit": "leanings", "labels": 2, "items": 100, "sources": 40, "per_item": 60},
     "spammers": {"habit": "spammers", "labels": 2},
     "liars": {"habit": "liars", "labels": 2},
     "copiers": {"habit": "copiers", "labels": 8, "sources": 15, "per_item": 12},
@@ -36,10 +37,14 @@ def measure(claims, truth):
     return 100 * curve[0], 100 * confidence, answers, 100 * curve[-1]
 
 
-def peers(python, claims, truth):
+def peers(python, crowds):
+    """A row for each crowd, and a column for each method."""
     with tempfile.TemporaryDirectory() as folder:
-        claims.write_csv(file := Path(folder, "claims.csv"))
-        return [accuracy(run_peer(python, method, file)[0], truth) for method in PEERS]
+        files = [Path(folder, f"{number}.csv") for number in range(len(crowds))]
+        for file, (claims, _) in zip(files, crowds, strict=True):
+            claims.write_csv(file)
+        truths = [truth for _, truth in crowds]
+        return np.transpose([list(map(accuracy, run_peer(python, method, files)[0], truths)) for method in PEERS])
 
 
 def row(name, figures):
@@ -55,6 +60,8 @@ if __name__ == "__main__":
     print("| Set | Accuracy | Confidence | Answers | Then |", *(f"{peer} |" for peer in PEERS if arguments.peer))
     for folder in arguments.folders:
         row(folder.name, measure(folder / "claims.csv", pl.read_csv(folder / "truth.csv", infer_schema=False)))
-    for name, shape in CROWDS.items() if arguments.peer else ():
-        crowds = [crowd(**shape, seed=seed) for seed in arguments.seeds]
-        row(name, np.mean([[*measure(*each), *peers(arguments.peer, *each)] for each in crowds], axis=0))
+    if arguments.peer:
+        crowds = [crowd(**shape, seed=seed) for shape in CROWDS.values() for seed in arguments.seeds]
+        figures = np.hstack([[measure(*each) for each in crowds], peers(arguments.peer, crowds)])
+        for name, runs in zip(CROWDS, np.split(figures, len(CROWDS)), strict=True):
+            row(name, runs.mean(axis=0))

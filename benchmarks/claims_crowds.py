@@ -29,6 +29,8 @@ def crowd(habit="", *, items=1500, sources=80, per_item=5, labels=3, skew=1.0, s
     logs = np.log(confusions)[source, true[item]]
     if habit == "hard items":
         logs = logs * random.lognormal(0.3, 0.6, items)[item, None] + random.normal(size=(items, labels))[item]
+    elif habit == "leanings":
+        logs = logs * 0.7 + random.normal(np.arange(labels), 1.2, (sources, labels))[source]
     value = (logs + random.gumbel(size=logs.shape)).argmax(axis=1)
     if habit == "copiers":
         original = np.where(random.random(items) < 0.3, true, random.integers(labels, size=items))
@@ -43,9 +45,8 @@ def accuracy(values, truth):
     return 100 * len(values.join(truth, ["item", "value"])) / len(truth)
 
 
-def run_peer(python, method, claims: Path):
-    """Its values, and the seconds that it prints."""
-    out = claims.with_name("peer.csv")
-    command = [python, Path(__file__).with_name("claims_peer.py"), method, claims, out]
-    seconds = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
-    return pl.read_csv(out, infer_schema=False), list(map(float, seconds))
+def run_peer(python, method, files):
+    """Its values for each file, and a row of wall and CPU seconds for each."""
+    command = [python, Path(__file__).with_name("claims_peer.py"), method, *files]
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    return [pl.read_csv(f"{file}.out", infer_schema=False) for file in files], np.loadtxt(lines, ndmin=2)

@@ -1,6 +1,6 @@
-"""Runs a crowd-kit method on a table of claims: python claims_peer.py METHOD CLAIMS.csv VALUES.csv
+"""Runs a crowd-kit method on tables of claims: python claims_peer.py METHOD CLAIMS.csv...
 
-Prints the wall and CPU seconds that reading, fitting and writing take together.
+Writes the values to CLAIMS.csv.out, and prints the wall and CPU seconds from file to file.
 """
 
 import sys
@@ -9,15 +9,10 @@ import time
 import pandas as pd
 from crowdkit import aggregation
 
-
-def clocks():
-    return pd.Series([time.perf_counter(), time.process_time()])
-
-
 if __name__ == "__main__":
-    method, source, out = sys.argv[1:]
-    began = clocks()
-    claims = pd.read_csv(source, dtype=str).rename(columns={"source": "worker", "item": "task", "value": "label"})
-    values = getattr(aggregation, method)().fit_predict(claims)
-    values.rename_axis("item").rename("value").to_csv(out)
-    print(*(clocks() - began))
+    method, *files = sys.argv[1:]
+    for file in files:
+        wall, cpu = time.perf_counter(), time.process_time()
+        claims = pd.read_csv(file, dtype=str).rename(columns={"source": "worker", "item": "task", "value": "label"})
+        getattr(aggregation, method)().fit_predict(claims).rename_axis("item").rename("value").to_csv(f"{file}.out")
+        print(time.perf_counter() - wall, time.process_time() - cpu)

@@ -47,11 +47,11 @@ def learn(learner: Learner, fit: Fit, told: Told) -> Lessons:
     np.add.at(votes, (options.searchsorted(layout.said[claims]), column[speakers]), weights)
     labels = np.eye(len(shift), len(shift) - 1)[evidence.label[options]] if evidence.shares_labels else votes[:, :0]
     features = np.column_stack([scores[options], votes.sum(axis=1), votes[:, :-1], labels])
-    truth = np.exp(log_chances(scores[options] + learner.outside(told)[options], start))
+    testimony = learner.outside(told)[options]
 
     def fitted(spread: float) -> tuple[float, Array]:
         spreads = np.repeat([SCALE_SPREAD, VOTE_SPREAD, spread, LABEL_SPREAD], [1, 1, len(sources), labels.shape[1]])
-        likelihood, weights = _regress(features * spreads, scores[options], truth, start)
+        likelihood, weights = _regress(features * spreads, scores[options], testimony, start)
         return likelihood, weights * spreads
 
     weights = max(map(fitted, SPREADS), key=lambda fit: fit[0])[1]
@@ -69,15 +69,20 @@ def log_chances(scores: Array, start: Array) -> Array:
     return logs
 
 
-def _regress(features: Array, offsets: Array, truth: Array, start: Array) -> tuple[float, Array]:
-    """Laplace's marginal log-likelihood, and the most probable weights under a standard normal prior."""
+def _regress(features: Array, offsets: Array, testimony: Array, start: Array) -> tuple[float, Array]:
+    """Laplace's marginal log-likelihood, and the most probable weights under a standard normal prior.
+
+    `testimony` is the log-likelihood of what people said, if each option is the truth.
+    """
     weights = np.zeros(features.shape[1])
 
     def posterior(point: Array) -> float:
-        return float(truth @ log_chances(offsets + features @ point, start) - point @ point / 2)
+        joint = log_chances(offsets + features @ point, start) + testimony
+        return float(np.logaddexp.reduceat(joint, start[:-1]).sum() - point @ point / 2)
 
     for _ in range(MOST_STEPS):
-        chances = np.exp(log_chances(offsets + features @ weights, start))
+        scores = offsets + features @ weights
+        chances, truth = np.exp(log_chances(scores, start)), np.exp(log_chances(scores + testimony, start))
         expected = np.add.reduceat(weighed := features * chances[:, None], start[:-1])
         curvature = weighed.T @ features - expected.T @ expected + np.eye(len(weights))
         step, before = np.linalg.solve(curvature, (truth - chances) @ features - weights), posterior(weights)
