@@ -159,6 +159,7 @@ def test_columns_are_found_by_usual_names_or_by_option(capitals):
     assert (
         corrigo.judge(capitals.rename({"source": "Worker", "item": "task", "value": "label"})).result().equals(expected)
     )
+    assert corrigo.judge(capitals.with_columns(stance=pl.lit("left")), stance="").result().equals(expected)
     renamed = capitals.rename({"source": "value", "value": "capital city", "text": "post"})
     assert corrigo.judge(renamed, source="value", value="Capital_City", text="post").result().equals(expected)
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from corrigo.claims.language import signs
-from corrigo.claims.table import FEATURE, as_numbers
+from corrigo.claims.table import as_numbers
 from corrigo.errors import CorrigoError
 from corrigo.kernels import Array, plain
 
@@ -19,6 +18,7 @@ TRUE, FALSE = "true", "false"
 NO_POST = -1
 MOST_LABELS, ITEMS_PER_LABEL = 32, 4  # for values to be a set of labels that all items share
 MOST_CONFUSIONS = 20_000_000  # cells in all the sources' matrices
+MOST_SILENCES = 20_000_000
 MOST_CELLS = 100_000_000  # each claim has one for each option of its item
 
 
@@ -58,13 +58,12 @@ class Evidence:
     def _lay_out(self, rows: pl.DataFrame, facts: pl.DataFrame) -> None:
         items, width = len(self.items), len(self.labels) + 1
         self.item, self.silent = plain(rows["number"].to_numpy(), np.int64), rows["silent"].to_numpy()
-        claimed, known = (
-            each["number"].to_numpy() * np.int64(width) + each["label"].to_numpy() for each in (rows, facts)
-        )
+        claimed = self.item * width + rows["label"].to_numpy()  # an option's key is its item and its label
+        known = facts["number"].to_numpy() * np.int64(width) + facts["label"].to_numpy()
         named = pl.Series(np.concatenate([claimed, known])).unique().to_numpy()
-        fits = width <= MOST_LABELS + 1 and width**2 * len(self.sources) <= MOST_CONFUSIONS
-        is_shared = len(named) >= ITEMS_PER_LABEL * len(self.labels) or (width == 3 and len(named) > 3)
-        self.shares_labels = self.several or (fits and is_shared and width > 2 and width * len(rows) <= MOST_CELLS)
+        is_affordable = width * len(rows) <= MOST_CELLS and width**2 * len(self.sources) <= MOST_CONFUSIONS
+        is_shared = len(named) >= ITEMS_PER_LABEL * len(self.labels) or (len(self.labels) == 2 and len(named) > 3)
+        self.shares_labels = self.several or (1 < len(self.labels) <= MOST_LABELS and is_shared and is_affordable)
         others = np.arange(1, items + 1) * width - 1
         options = np.arange(items * width) if self.shares_labels else np.sort(np.concatenate([named, others]))
         self.option_item, self.label = np.divmod(options, width)  # by option
@@ -110,31 +109,6 @@ class Evidence:
         sources[self.post[has_post]] = self.layout.source[has_post]
         return sources
 
-    @cached_property
-    def source_features(self) -> pl.DataFrame:
-        """Each numeric column's mean for each source. Logarithms keep a few huge counts from ruling the rest."""
-        columns = pl.selectors.starts_with(FEATURE).as_expr()
-        if not (table := self.table.select("source", columns.sign() * columns.abs().log1p())).width > 1:
-            return pl.DataFrame()
-        means = table.group_by("source").mean().sort("source").drop("source")
-        return _standardised(means.rename(lambda name: name.removeprefix(FEATURE)))
-
-    @cached_property
-    def post_features(self) -> pl.DataFrame:
-        if not len(self.posts):
-            return pl.DataFrame()
-        features, has_post = signs(self.table["text"].gather(self.posts)), self.post != NO_POST
-        # Each post is measured against those that say the same, or negation would count against every denial.
-        saying = np.zeros(len(self.posts), int)
-        saying[self.post[has_post]] = (2 * self.label[self.layout.said] * self.shares_labels + self.layout.denies)[
-            has_post
-        ]
-        return _standardised(
-            features.with_columns(saying=saying).select(
-                pl.exclude("saying") - pl.exclude("saying").mean().over("saying")
-            )
-        )
-
 
 def _post_numbers(table: pl.DataFrame) -> pl.Expr | pl.Series:
     """A source's rows with the same text are one post, known by its first row."""
@@ -146,15 +120,11 @@ def _post_numbers(table: pl.DataFrame) -> pl.Expr | pl.Series:
 
 def _with_silences(rows: pl.DataFrame) -> pl.DataFrame:
     """A source that lists an item's values leaves the other ones out, which tells a little against them."""
-    listing, values = (
-        rows.filter(~pl.col("denies")).select("item", "source").unique(),
-        rows.select("item", "value").unique(),
-    )
+    listing = rows.filter(~pl.col("denies")).select("item", "source").unique()
+    values = rows.select("item", "value").unique()
     sizes = listing.group_by("item").len().join(values.group_by("item").len(), "item")
-    if (total := (sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()) > MOST_CELLS // 5:
-        raise CorrigoError(
-            f"The items' sources times their values come to {total:,}; the limit is {MOST_CELLS // 5:,}."
-        )
+    if (total := (sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()) > MOST_SILENCES:
+        raise CorrigoError(f"The items' sources times their values come to {total:,}; the limit is {MOST_SILENCES:,}.")
     silences = listing.join(values, "item").join(rows, ["item", "source", "value"], "anti")
     return pl.concat([rows, silences.with_columns(denies=False, silent=True)], how="diagonal")
 
@@ -175,8 +145,3 @@ def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _codes(column: str, names: pl.Series) -> pl.Expr:
     return pl.col(column).cast(pl.Enum(names)).to_physical()
-
-
-def _standardised(features: pl.DataFrame) -> pl.DataFrame:
-    scores = (pl.all() - pl.all().mean()) / (pl.all().std(0) + 1e-9)
-    return features.select(scores.fill_null(0).clip(-4, 4).round(5).cast(pl.Float32))

@@ -1,15 +1,17 @@
-"""Fits the sources, the posts and the items to each other, by expectation propagation over the three-way factors."""
+"""Fits the sources, the posts and the items to each other, by passing messages over the three-way factors."""
 
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from corrigo.claims import support
 from corrigo.claims.copying import independence
 from corrigo.claims.credence import Credence
 from corrigo.claims.evidence import Evidence
-from corrigo.claims.relations import RIVALS, relations
+from corrigo.claims.features import post_features, source_features
+from corrigo.claims.relations import FAR, RIVALS, relations
 from corrigo.kernels import Array
 
 # From a confusion matrix for each source to one accuracy. The one that best predicts each claim from the rest wins.
@@ -65,9 +67,12 @@ class Learner:
         self.is_known[evidence.option_item[evidence.facts[~evidence.fact_denies | evidence.several]]] = True
 
     def nothing_told(self) -> Told:
-        return Told(
-            *(np.zeros(len(each)) for each in (self.evidence.label, self.evidence.sources, self.evidence.posts))
-        )
+        evidence = self.evidence
+        return Told(np.zeros(len(evidence.label)), np.zeros(len(evidence.sources)), np.zeros(len(evidence.posts)))
+
+    @cached_property
+    def features(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        return source_features(self.evidence), post_features(self.evidence)
 
     @cached_property
     def unaided(self) -> Fit:
@@ -112,9 +117,9 @@ class Learner:
         return prior
 
     def _settle(self, start: Fit | None, told: Told, rounds: int) -> Fit:
-        evidence = self.evidence
-        sources = Credence(evidence.source_features, self._layout.source, told.sources, start and start.source_weights)
-        posts = Credence(evidence.post_features, evidence.post, told.posts, start and start.post_weights)
+        evidence, (of_sources, of_posts) = self.evidence, self.features
+        sources = Credence(of_sources, self._layout.source, told.sources, start and start.source_weights)
+        posts = Credence(of_posts, evidence.post, told.posts, start and start.post_weights)
         outside, objective = self.outside(told), np.float32(1)
         # A lone claim says nothing of its source. Counted, it would feed the model's guess back to it as evidence.
         is_checked = np.diff(self._layout.claim_start) > 1
@@ -165,7 +170,7 @@ class Learner:
         is_right, evidence = self._relations.is_right, self.evidence
         seen = self._records(chances).kinds.sum(axis=0).reshape(is_right.shape)
         # A wrong value is seldom a near one, unless the claims show otherwise.
-        usual = 1 if evidence.shares_labels else np.where(np.arange(is_right.size) == 1, 4, 0.2)
+        usual = 1 if evidence.shares_labels else np.where(np.arange(is_right.size) == FAR, 4, 0.2)
         counts = seen + np.where(is_right, 2 * np.sum(usual * ~is_right[0]), usual)
         common: Array = counts / counts.sum(axis=1, keepdims=True)
         return common
@@ -176,9 +181,8 @@ class Learner:
         prior, record = self._prior(chances), self._records(chances)
 
         def likelihood(shrinkage: float) -> float:
-            ratios, _ = support.weigh(
-                self._layout, self._relations, record, voices._replace(shrinkage=shrinkage), stride
-            )
+            trial = voices._replace(shrinkage=shrinkage)
+            ratios, _ = support.weigh(self._layout, self._relations, record, trial, stride)
             fits = support.combine(self._layout, ratios, heed, prior, stride).fits[studied]
             return float(np.log(heed[studied] * fits + (1 - heed[studied])).sum(dtype=float))
 

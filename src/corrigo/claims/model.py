@@ -22,7 +22,8 @@ from corrigo.kernels import Array
 from corrigo.model import Feedback, Opinion, RefitSchedule, Subject
 
 INFERENCE = Settings("bp", tolerance=1e-3)
-CLAIMS_PER_CHANGE = 10_000  # a refit is due after one change to feedback for this many claims
+# A refit costs more with more claims and more feedback, so it waits for one more change for each so many.
+CLAIMS_PER_CHANGE, ENTRIES_PER_CHANGE = 10_000, 100
 MOST_CHANGES = 50
 QUICK_CLAIMS = 200_000  # up to which a refit is awaited
 
@@ -120,7 +121,7 @@ class ClaimsModel(GraphicalModel):
 
     def refit_schedule(self) -> RefitSchedule:
         claims = len(self.evidence.item)
-        interval = min(claims // CLAIMS_PER_CHANGE + 1, MOST_CHANGES)
+        interval = min(claims // CLAIMS_PER_CHANGE + len(self.testimony.live) // ENTRIES_PER_CHANGE + 1, MOST_CHANGES)
         return RefitSchedule(interval, 0 if claims <= QUICK_CLAIMS else interval)
 
     def refitted(self, live: Sequence[Feedback]) -> Self:
@@ -147,11 +148,11 @@ class ClaimsModel(GraphicalModel):
         }
 
     def weights(self) -> dict[str, dict[str, float]]:
-        learned = {
-            "sources": zip(self.evidence.source_features.columns, self._fit.source_weights.tolist(), strict=True),
-            "posts": zip(self.evidence.post_features.columns, self._fit.post_weights.tolist(), strict=True),
+        of_sources, of_posts = self._learner.features
+        return {
+            "sources": dict(zip(of_sources.columns, self._fit.source_weights.tolist(), strict=True)),
+            "posts": dict(zip(of_posts.columns, self._fit.post_weights.tolist(), strict=True)),
         }
-        return {name: dict(weights) for name, weights in learned.items()}
 
     def result(self) -> pl.DataFrame:
         return self.standing.result()

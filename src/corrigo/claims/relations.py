@@ -37,9 +37,8 @@ def _confusions(evidence: Evidence) -> Relations:
     label = evidence.label[evidence.layout.said]
     kind = np.arange((count + 1) * count, dtype=np.int16).reshape(count + 1, count).T.flatten()
     habit, usual = source * count + label, np.bincount(label) / len(label)
-    noise = (np.bincount(habit)[habit] - 1 + HABIT_PRIOR * usual[label]) / (
-        evidence.claim_counts[source] - 1 + HABIT_PRIOR
-    )
+    repeats = np.bincount(habit)[habit] - 1 + HABIT_PRIOR * usual[label]
+    noise = repeats / (evidence.claim_counts[source] - 1 + HABIT_PRIOR)
     return Relations(label * (count + 1), kind, np.ones(len(kind), np.float32), noise, np.eye(count + 1, count) > 0)
 
 
@@ -88,11 +87,8 @@ def _relate(
                     band = int(np.ceil(np.log2(max(abs(gap) - 1e-6, 1.0))))
                     kind[pair], share[pair] = NUMERIC + 2 * band + (gap > 0), 0.5 ** max(band - 1, 0)
                 else:
-                    ours, theirs = (
-                        words[word_start[claimed] : word_start[claimed + 1]],
-                        words[word_start[true] : word_start[true + 1]],
-                    )
-                    kind[pair], share[pair] = _by_words(ours, theirs)
+                    ours = words[word_start[claimed] : word_start[claimed + 1]]
+                    kind[pair], share[pair] = _by_words(ours, words[word_start[true] : word_start[true + 1]])
                 pair += 1
 
 

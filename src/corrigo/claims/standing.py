@@ -98,15 +98,13 @@ class Standing:
         evidence, layout = self.evidence, self.evidence.layout
         items, posts = evidence.items[evidence.item[claims]], evidence.post[claims].tolist()
         rows = [None if post == NO_POST else int(evidence.posts[post]) for post in posts]
+        values = items["value"] if evidence.several else evidence.labels.gather(evidence.label[layout.said[claims]])
+        stances = np.select([layout.denies[claims], evidence.silent[claims]], ["denies", "omits"], "supports")
         columns = {
             "source": evidence.sources.gather(layout.source[claims]),
             "item": items["item"],
-            "value": items["value"]
-            if evidence.several
-            else evidence.labels.gather(evidence.label[layout.said[claims]]),
-            "stance": np.select(
-                [layout.denies[claims], evidence.silent[claims]], ["denies", "omits"], "supports"
-            ).tolist(),
+            "value": values,
+            "stance": stances.tolist(),
             "post": [None if row is None else row + 1 for row in rows],
             "text": [None if row is None else evidence.table["text"][row] for row in rows],
         }

@@ -30,7 +30,7 @@ _logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Settings:
-    """The first five name columns. What is None is found in the first table."""
+    """The first five name columns. What is None is found in the first table, and "" means that there is none."""
 
     source: str | None = None
     item: str | None = None
@@ -42,18 +42,18 @@ class Settings:
 
     def matched(self, table: pl.DataFrame, name: str) -> Self:
         """With the columns as this table names them."""
-        given = {role: getattr(self, role) for role in USUAL_NAMES if getattr(self, role) is not None}
+        given = {role: getattr(self, role) for role in USUAL_NAMES if getattr(self, role)}
         columns = {role: _column(table, name, role, [wanted]) for role, wanted in given.items()}
         if len(set(columns.values())) < len(columns):
             raise CorrigoError(f"One column cannot serve twice: {', '.join(f'{k}={v}' for k, v in columns.items())}.")
         for role, usual in USUAL_NAMES.items():
             rest = table.drop(columns.values())
-            if role not in columns and (role in REQUIRED or _find(rest, usual)):
+            if role not in columns and (role in REQUIRED or (getattr(self, role) is None and _find(rest, usual))):
                 columns[role] = _find(rest, usual) or _column(table, name, role, [])
         if self.features is None:
             features = [column.name for column in table.drop(columns.values()) if _is_numeric(column)]
         else:
-            features = [_column(table, name, "feature", [wanted]) for wanted in self.features]
+            features = [_column(table, name, "feature", [wanted]) for wanted in self.features if wanted]
             if wrong := [feature for feature in features if not _is_numeric(table[feature])]:
                 raise CorrigoError(f"{name}: the feature {wrong[0]!r} is not a column of numbers.")
         return replace(self, **columns, features=features)  # type: ignore[arg-type]
@@ -82,6 +82,8 @@ def facts_in(table: pl.DataFrame, name: str, settings: Settings) -> pl.DataFrame
 def _stated(table: pl.DataFrame, name: str, settings: Settings, required: Sequence[str]) -> pl.DataFrame:
     cells = dict.fromkeys((*required, "text", "stance"), pl.repeat(None, len(table), dtype=pl.String, eager=True))
     for role in cells:
+        if getattr(settings, role) == "":
+            continue
         wanted = [getattr(settings, role) or role, *USUAL_NAMES[role]]
         if found := _column(table, name, role, wanted) if role in required else _find(table, wanted):
             cells[role], table = as_text(table[found]).str.strip_chars().replace("", None), table.drop(found)

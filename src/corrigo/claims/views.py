@@ -5,28 +5,26 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from corrigo.claims.evidence import NO_POST, TRUE
+from corrigo.claims.evidence import NO_POST
 from corrigo.claims.standing import Standing
 from corrigo.graphical.paging import page_of
 from corrigo.kernels import Array
 from corrigo.model import Page
 
 MOST_SHOWN, MOST_EXPLAINED = 20, 100  # claims
+MOST_VALUES = 50
 MOST_NAMED = 6  # sources beside a value
 MOST_QUOTED = 2  # posts beside a value
 
 
-def description(standing: Standing, variable: int) -> dict[str, str]:
+def description(standing: Standing, variable: int, groups: list[dict[str, Any]] | None = None) -> dict[str, str]:
     """It leaves out what the model believes, so it serves an audit too."""
-    subject, groups = standing.naming.subject(variable), _by_value(standing, variable)
-    fields = {
-        subject[0] if len(subject) == 3 else "item": subject[len(subject) == 3],
-        "question": _title(standing, variable),
-    }
-    for group in groups:
-        names, texts = (
-            [*dict.fromkeys(filter(None, (claim[key] for claim in group["claims"])))] for key in ("source", "text")
-        )
+    subject = standing.naming.subject(variable)
+    sort, name = subject[:2] if len(subject) == 3 else ("item", subject[0])
+    fields = {sort: name, "question": _title(standing, variable)}
+    for group in groups or _by_value(standing, variable):
+        names = list(dict.fromkeys(claim["source"] for claim in group["claims"]))
+        texts = list(dict.fromkeys(claim["text"] for claim in group["claims"] if claim["text"]))
         more = ", …" * (len(names) > MOST_NAMED or group["count"] > len(group["claims"]))
         quotes = "".join(f" “{text}”" for text in texts[:MOST_QUOTED])
         fields[f"· {group['value']}"] = f"{group['count']:,} × {', '.join(names[:MOST_NAMED])}{more}{quotes}"
@@ -35,13 +33,11 @@ def description(standing: Standing, variable: int) -> dict[str, str]:
 
 def context(standing: Standing, variable: int) -> dict[str, Any]:
     evidence, claims, groups = standing.evidence, _claims_on(standing, variable), _by_value(standing, variable)
-    sources, shown = (
-        np.unique(evidence.layout.source[claims]),
-        {claim["source"] for each in groups for claim in each["claims"]},
-    )
+    sources = np.unique(evidence.layout.source[claims])
+    shown = {claim["source"] for group in groups for claim in group["claims"]}
     trust = zip(evidence.sources.gather(sources), standing.trust()[sources].tolist(), strict=True)
     return {
-        "about": [description(standing, variable)],
+        "about": [description(standing, variable, groups)],
         "title": _title(standing, variable),
         "open": variable < standing.naming.first_source and not evidence.several,
         "values": groups,
@@ -101,13 +97,10 @@ def _weights(standing: Standing, item: int, claims: Array) -> Array:
     """The log-odds that each claim gives to the item's value against its closest rival."""
     evidence, state, ratings = standing.evidence, standing.state(item), standing.ratings()
     rival = next(each for each in np.argsort(-standing.marginals[item], kind="stable") if each != state)
-    posts = evidence.post[claims]
-    heed = ratings[evidence.layout.source[claims]] * np.where(
-        posts == NO_POST, 1, ratings[len(evidence.sources) + posts]
-    )
-    ours, theirs = (
-        heed * standing.ratios[evidence.layout.cell_start[claims] + each] + (1 - heed) for each in (state, rival)
-    )
+    posts, cells = evidence.post[claims], evidence.layout.cell_start[claims]
+    objective = np.where(posts == NO_POST, 1, ratings[len(evidence.sources) + posts])
+    heed = ratings[evidence.layout.source[claims]] * objective
+    ours, theirs = (heed * standing.ratios[cells + each] + (1 - heed) for each in (state, rival))
     weights: Array = np.log(ours / theirs)
     return weights
 
@@ -116,7 +109,7 @@ def _title(standing: Standing, variable: int) -> str:
     subject = standing.naming.subject(variable)
     if len(subject) == 1:
         return f"What is the true value of {subject[0]}?"
-    return f"Is {subject[1]} {TRUE} of {subject[0]}?" if len(subject) == 2 else "Is {} {} {}?".format(*subject)
+    return f"Is {subject[1]} true of {subject[0]}?" if len(subject) == 2 else "Is {} {} {}?".format(*subject)
 
 
 def _claims_on(standing: Standing, variable: int) -> Array:
@@ -134,12 +127,12 @@ def _by_value(standing: Standing, variable: int) -> list[dict[str, Any]]:
     is_item = variable < standing.naming.first_source
     claims = claims if is_item else claims[:MOST_SHOWN]
     sayings, groups = 2 * layout.said[claims] + layout.denies[claims], []
-    for saying in np.unique(sayings):
+    distinct, counts = np.unique(sayings, return_counts=True)
+    for saying in np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_VALUES]]):
         alike = claims[sayings == saying]
         first, *_ = rows = standing.claims(alike[:MOST_SHOWN])
         value = {"supports": "{}", "denies": "not {}", "omits": "no word of {}"}[first["stance"]].format(first["value"])
         shown = [{"source": row["source"], "text": row["text"] or ""} for row in rows]
-        groups.append(
-            {"value": value if is_item else f"{first['item']}: {value}", "count": len(alike), "claims": shown}
-        )
+        label = value if is_item else f"{first['item']}: {value}"
+        groups.append({"value": label, "count": len(alike), "claims": shown})
     return groups

@@ -51,10 +51,9 @@ def judge(
     named, references = _named(tables), name_tables([] if reference is None else [reference])
     inputs = [table for table in (*named.values(), *references.values()) if isinstance(table, Path)]
     path, read = check_destination(project, inputs, overwrite), read_tables(named)
-    settings = Settings(
-        source, item, value, text, stance, [features] if isinstance(features, str) else features, bool(several)
-    )
-    settings = settings.matched(*next((table, name) for name, table in read.items()))
+    features = [features] if isinstance(features, str) else features
+    name, first = next(iter(read.items()))
+    settings = Settings(source, item, value, text, stance, features, bool(several)).matched(first, name)
     claims = pl.concat([claims_in(table, name, settings) for name, table in read.items()])
     facts = claims.select("item", "value", "denies").clear()
     if reference is not None:
