@@ -164,6 +164,15 @@ def test_columns_are_found_by_usual_names_or_by_option(capitals):
     assert corrigo.judge(renamed, source="value", value="Capital_City", text="post").result().equals(expected)
 
 
+def test_features_are_read_as_people_write_numbers(capitals):
+    def judged(atlas, almanac, blog):
+        fans = pl.col("source").replace({"atlas": atlas, "almanac": almanac, "blog": blog})
+        return corrigo.judge(capitals.with_columns(fans=fans)).weights()["sources"]["fans"]
+
+    assert judged("12 000", "3,400", "１,５") == judged("12000", "3400", "1.5") > 0
+    assert judged("yes", "n/a", "No") == judged("1", "", "0")
+
+
 @pytest.mark.parametrize(
     ("change", "keywords", "message"),
     [

@@ -23,7 +23,7 @@ YES, NO = ("yes", "true", "1", "+1"), ("no", "false", "0", "-1")
 SUPPORTING = (*YES, "support", "supports", "agree", "agrees", "for")
 DENYING = (*NO, "deny", "denies", "refute", "refutes", "disagree", "disagrees", "against")
 NEUTRAL = ("neutral", "comment", "query", "question", "discuss", "unrelated")
-NUMERIC_SHARE = 0.9  # of a column's filled cells. The rest, such as "n/a", count as blank
+NUMERIC_SHARE = 0.6  # of a column's distinct cells. The rest, such as "n/a", count as blank
 
 _logger = logging.getLogger(__name__)
 
@@ -119,13 +119,13 @@ def _column(table: pl.DataFrame, name: str, role: str, wanted: Sequence[str]) ->
 
 
 def _is_numeric(column: pl.Series) -> bool:
-    filled = as_text(column).str.strip_chars().replace("", None).count()
-    return filled > 0 and _numbers(column).count() >= NUMERIC_SHARE * filled
+    cells = as_text(column).str.strip_chars().replace("", None).drop_nulls().unique()
+    return len(cells) > 0 and _numbers(cells).count() >= NUMERIC_SHARE * len(cells)
 
 
 def _numbers(column: pl.Series) -> pl.Series:
-    text = as_text(column).str.strip_chars().str.to_lowercase().replace(["yes", "true", "no", "false"], [*"1100"])
-    return as_numbers(text)
+    text = as_text(column).str.normalize("NFKC").str.replace_all(r"[\s'’]", "").str.to_lowercase()
+    return as_numbers(text.replace({"yes": "1", "true": "1", "no": "0", "false": "0"}))
 
 
 def as_numbers(text: pl.Series) -> pl.Series:
