@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.entities.groups import NO_PAIRS, Groups, Pairs, distinct, joined, numbered, pairs_needed
+from corrigo.entities.groups import NO_PAIRS, Groups, Pairs, distinct, flagged, joined, numbered, pairs_needed
 from corrigo.entities.linkage import FORBIDDEN, Linkage, agglomerate
 from corrigo.kernels import Array
 
@@ -15,6 +15,7 @@ SUBENTITY_LINKAGES = (TIGHT_LINKAGE, Linkage(0.75, 0.75), Linkage(0.55, 0.55))
 # A chance of exactly 0 or 1 is reserved for what binding feedback has settled.
 LEAST_DOUBT = 1e-6
 LEAST_HOPE = 0.0005
+MOST_SCANS = 16
 
 
 class Contacts(NamedTuple):
@@ -93,17 +94,25 @@ class Incidence:
     """Finds the edges of a few records without reading the rest."""
 
     def __init__(self, pairs: Pairs, records: int) -> None:
-        self._pairs, self._records = pairs, records
+        self._pairs, self._records, self._scans = pairs, records, 0
 
     @cached_property
     def _ends(self) -> Groups:
         return Groups(np.concatenate(self._pairs), self._records)
 
     def touching(self, records: Array) -> Array:
-        return distinct(self._ends.members_of(records) % max(len(self._pairs.left), 1))
+        return distinct(self._at(records))
 
     def inside(self, records: Array) -> Array:
         """The edges with both ends among these records."""
-        edges = np.sort(self._ends.members_of(records) % max(len(self._pairs.left), 1))
+        edges = np.sort(self._at(records))
         twice: Array = edges[1:][edges[1:] == edges[:-1]]
         return twice
+
+    def _at(self, records: Array) -> Array:
+        """An edge for each of its ends among the records. The first few scans cost less than sorting all ends."""
+        self._scans += 1
+        if self._scans > MOST_SCANS:
+            return self._ends.members_of(records) % max(len(self._pairs.left), 1)
+        flags = flagged(records, self._records)
+        return np.concatenate([np.flatnonzero(flags.take(side)) for side in self._pairs])

@@ -126,6 +126,10 @@ class Evidence:
             raise CorrigoError(f"There is no record with the id {names[numbers.index(None)]!r}.")
         return np.array(numbers, np.int32)
 
+    def numbers_in(self, other: "Evidence") -> Array:
+        """The number that each record has in the other evidence, or -1."""
+        return np.append(inverse(other.rows), np.int32(-1))[self.records.rows_in(other.records)[self.rows]]
+
     def factors(self, records: Array, weights: Array, layout: Array | None) -> tuple[hierarchy.Bags, hierarchy.Weights]:
         """What Table 1 reads of these records, and its weights, which are for the columns of `layout`."""
         if self.paper is not None:

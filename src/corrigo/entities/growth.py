@@ -6,7 +6,6 @@ Only the entities that those records join or leave can change. A changed record 
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from corrigo import progress
 from corrigo.entities import upkeep
@@ -67,13 +66,12 @@ def _new_rows(evidence: Evidence, records: Records) -> Array:
     old, settings = evidence.records, evidence.settings
     read = [name for name, role in settings.roles.items() if role not in (Role.IGNORE, Role.ROW_NUMBER)]
     read = list(dict.fromkeys([*read, *settings.same_if_equal, *settings.apart_if_different]))
-    if records.ids.head(len(old)).equals(old.ids):
-        rows, before, after = np.arange(len(old), dtype=np.int32), old.cells, records.cells.head(len(old))
-        there = rows.copy()
-    else:
-        rows = records.places(old.ids).cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
-        there = np.flatnonzero(rows >= 0)
-        before, after = old.cells[there], records.cells[rows[there]]
+    rows = old.rows_in(records)
+    there = np.flatnonzero(rows >= 0)
+    in_place = np.array_equal(rows, np.arange(len(old)))
+    before, after = (
+        (old.cells, records.cells.head(len(old))) if in_place else (old.cells[there], records.cells[rows[there]])
+    )
     rows[there[differing(before[:, read], after[:, read]).to_numpy()]] = -1
     return rows[evidence.rows]
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 import xxhash
 
 from corrigo.entities.settings import Role, Settings
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text, column_key, unused_name
+from corrigo.kernels import Array
 
 CONTENT_ID_DIGITS = 12
 HASHED_ROWS = 20_000  # at a time, as each becomes a Python object
@@ -63,6 +65,13 @@ class Records:
         """The row of each of these ids, or null."""
         rows = self.ids.is_in(ids.implode()).arg_true()
         return ids.replace_strict(self.ids.gather(rows), rows, default=None, return_dtype=pl.UInt32)
+
+    def rows_in(self, other: "Records") -> Array:
+        """The row that each of these records has among the others, or -1. It is quick where rows were only appended."""
+        shared = min(len(self), len(other))
+        if not self.ids.head(shared).equals(other.ids.head(shared)):
+            return other.places(self.ids).cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+        return np.append(np.arange(shared), np.full(len(self) - shared, -1)).astype(np.int32)
 
     def match_roles(self, settings: Settings) -> Settings:
         """The settings with each role and rule under its column's own spelling."""
