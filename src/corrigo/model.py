@@ -54,6 +54,7 @@ class Opinion(NamedTuple):
     stake: float = 1.0  # how many decisions hang on it
     reach: float = 0.0  # about how far it could move the task's metric
     usual: float | None = None  # the log-odds of a chance that careful editors and vandals pick equally often
+    score: float = 1.0  # its weight under the acceptance rule, from a user of average reliability
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pytest
 
 import corrigo
 from corrigo.demo import contacts, wrong_pairs
-from corrigo.entities.corrections import _weighed
+from corrigo.entities.corrections import BINDING_WEIGHT
 from corrigo.entities.doubts import Doubts
 from corrigo.entities.edges import Edges
 from corrigo.entities.evidence import Evidence
@@ -17,6 +17,7 @@ from corrigo.entities.regions import Regions
 from corrigo.entities.settings import Settings
 from corrigo.entities.solution import score_pairs, solve
 from corrigo.entities.statements import Statement
+from corrigo.entities.weighing import weighed
 
 TABLE, TRUTH = contacts(30)
 
@@ -129,5 +130,7 @@ def test_one_denial_takes_out_a_stray_and_many_take_out_its_half(denials, leavin
     chances = np.where(pairs.left == 0, 0.8, np.where(pairs.agree(np.arange(20) // 10), 0.999, 0.85))
     edges, labels = Edges(pairs, chances.astype(np.float32)), np.zeros(20, np.int32)
     different = Pairs(np.arange(denials), 10 + np.arange(denials))
-    entities = parted(labels, _weighed(edges, labels, NO_PAIRS, different)[1], different, np.arange(20))
+    said = [Statement(place, False, *different.take([place]), True, BINDING_WEIGHT) for place in range(denials)]
+    entities = weighed(labels, edges, said, NO_PAIRS, NO_PAIRS)[0]
     assert not different.agree(entities).any() and np.bincount(entities).min() == leaving
+    assert np.bincount(parted(labels, edges, different.take([0]), np.arange(20))).min() == 1

@@ -13,7 +13,7 @@ from corrigo.entities.text import LIST_SEPARATOR, comparable, folded
 from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
 
-PAYLOAD = 0.5  # of a correction's weight. At the paper's score for an edit, it counts as two records
+PAYLOAD = 0.5  # the records that a correction counts as, for each unit of its weight
 MOST_CANDIDATES = 32
 PLACEHOLDER = 0.01  # the weight of a cell such as "n/a"
 _VOTES = {"entity": pl.Int32, "text": pl.String, "weight": pl.Float64, "origin": pl.String, "edit": pl.Int64}

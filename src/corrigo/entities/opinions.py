@@ -10,7 +10,7 @@ import polars as pl
 from corrigo.entities.confidence import group_chance
 from corrigo.entities.edges import LEAST_HOPE, Edges, Incidence
 from corrigo.entities.evidence import Evidence
-from corrigo.entities.golden import MOST_CANDIDATES, Correction
+from corrigo.entities.golden import MOST_CANDIDATES, PAYLOAD, Correction
 from corrigo.entities.groups import Groups, pairs_needed
 from corrigo.entities.logistic import logit, sigmoid
 from corrigo.entities.settings import Role
@@ -71,8 +71,9 @@ class Unaided:
         likeness = max(similar.max(initial=0) / SIMILAR, short.max(initial=0))
         is_judged = len(others) and evidence.settings.roles[correction.column] is Role.NAME
         log_odds = USUAL_VALUE + LIKENESS_SLOPE * max(likeness - USUAL_LIKENESS, -1 if is_judged else 0)
+        chance = float(sigmoid(np.array(log_odds)))
         return Opinion(
-            (entity, correction.column), texts[0], VALUES, float(sigmoid(np.array(log_odds))), None, usual=USUAL_VALUE
+            (entity, correction.column), texts[0], VALUES, chance, None, usual=USUAL_VALUE, score=2 / PAYLOAD
         )
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Feedback that does not bind, weighed against the evidence in one region.
+"""Statements weighed against the evidence in one region.
 
 Each statement is a factor that scores its weight where the entities agree with it. Parts of entities move, the best
 first, for as long as the statements gain more than the evidence loses.
@@ -53,7 +53,7 @@ class Moves(NamedTuple):
 def weighed(
     labels: Array, edges: Edges, statements: Sequence[Statement], same: Pairs, different: Pairs
 ) -> tuple[Array, Array]:
-    """New labels and chances, given those under the binding pairs alone."""
+    """New labels and chances. No move undoes the pairs that are `same` or `different`."""
     votes, count = Votes.of(statements), len(labels)
     levels = [np.arange(count), *edges.subentities(labels), labels]
     named = [side for each in statements if not each.same for side in (each.left, each.right) if len(side) > 1]

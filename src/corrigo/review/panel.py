@@ -20,8 +20,8 @@ ABOUT_FEEDBACK = ("reject", "weighing")
 # Between refits, the model hears of a new weight only if it is this far from the old one.
 SLACK, SLACK_SHARE = 0.25, 0.2
 LEAST_WEIGHT = 0.05
-# The paper's rule: the score of an edit's factor, and how many rounds of EM follow each change.
-EDIT_SCORE, ACCEPTANCE_ROUNDS = 4.0, 4
+# The paper's rule: how many rounds of EM follow each change.
+ACCEPTANCE_ROUNDS = 4
 # An edit is as likely from a careful person as from a vandal where the evidence gives it these log-odds.
 USUAL_LOG_ODDS, PLAUSIBILITY_SLOPE, PLAUSIBILITY_BOUNDS = -3.0, 0.75, (-1.4, 1.5)
 LEVEL = 0.9
@@ -180,7 +180,10 @@ class Panel:
         if (sensitivity := self._sensitivity) is not None:
             rates = self._acceptance_rates(model)
             mean = float(np.mean(list(rates.values())))
-            return [(each, EDIT_SCORE * (rates[each.user] / mean) ** sensitivity) for each in entries]
+            return [
+                (each, self._hear(model, each).opinion.score * (rates[each.user] / mean) ** sensitivity)
+                for each in entries
+            ]
         hearing = self.hearing(model)
         weights = np.where(hearing.judgement.weights < LEAST_WEIGHT, 0, hearing.judgement.weights).round(3)
         by_id = dict(zip((entry.id for entry in hearing.entries), weights.tolist(), strict=True))
