@@ -32,6 +32,7 @@ MOST_SHOWN = 40  # variables
 @click.option("--sweeps", type=int, help="The most for bp, or how many each chain of gibbs keeps.")
 @click.option("--chains", type=int, help="How many chains gibbs runs.  [default: 4]")
 @click.option("--seed", type=int, help="The seed of all random choices.  [default: 0]")
+@click.option("--cluster", metavar="ADDRESS", help="Run bp on the workers of this Dask scheduler.")
 @options.as_json
 def infer(
     file: Path,

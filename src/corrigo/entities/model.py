@@ -98,9 +98,7 @@ class EntityModel:
         """Give the entities their ids, from those of the model before this log entry, which may be this one."""
         ledger, removed = previous.ledger, None
         if previous.evidence is not self._evidence:
-            numbers = pl.int_range(len(previous.evidence), eager=True)
-            origins = self._evidence.ids.replace_strict(previous.evidence.ids, numbers, default=-1)
-            ledger, removed = ledger.renumbered(origins.to_numpy())
+            ledger, removed = ledger.renumbered(self._evidence.numbers_in(previous.evidence))
         self.ledger = ledger.reconciled(self.labels, entry_id, removed)
 
     @cached_property
