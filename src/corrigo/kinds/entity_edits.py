@@ -1,29 +1,17 @@
 """The edits that only entity projects take."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from corrigo.entities import growth, intake
+from corrigo.entities.edits import Edit, Record, correcting, linking, moving, preferring, separating, splitting
 from corrigo.entities.forgetting import Eraser
-from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
-from corrigo.entities.records import find_column
 from corrigo.entities.references import GONE, named_by
-from corrigo.entities.settings import Role
 from corrigo.errors import CorrigoError
 from corrigo.kinds.entity_views import EntityViews
-from corrigo.model import Feedback, Subject
+from corrigo.model import Feedback
 from corrigo.replica import Revision, check_user
-
-# A record's id, or a description: some of its values by column, or text such as "like:F. Pereira McCallum".
-Record = str | int | Mapping[str, Any]
-Edit = tuple[str, Subject, Any]  # an action, its subject and its value
-
-LIKE = "like:"
-LEAST_MATCH, LEAST_SHARE = 0.02, 0.8  # of the best entity for a description: its chance, and its share of all theirs
-MOST_PAIRS, LONGEST_VALUE = 2_000_000, 10_000
 
 
 class EntityEdits(EntityViews):
@@ -51,17 +39,7 @@ class EntityEdits(EntityViews):
 
         `newest` is a column of dates or numbers, or True for the order in which the rows came.
         """
-
-        def edit(model: EntityModel) -> Edit:
-            if source is not None and source not in model.records.sources:
-                known = ", ".join(map(repr, model.records.sources.unique().sort().head(10)))
-                raise CorrigoError(f"There is no source {source!r}. The sources include {known}.")
-            by = _column(model, newest) if isinstance(newest, str) else bool(newest)
-            if isinstance(by, str) and model.roles[by] not in (Role.DATE, Role.NUMBER, Role.ROW_NUMBER, Role.IGNORE):
-                raise CorrigoError(f"Column {by!r} holds neither dates nor numbers, so it cannot say what is newest.")
-            return "prefer", (_column(model, column),), (source, by)
-
-        return self._edit(edit, None)
+        return self._edit(lambda model: preferring(model, column, source, newest), None)
 
     def forget(self, records: Iterable[str]) -> dict[str, int]:
         """Remove these records, and erase their ids, cells and corrections from the whole project, history included."""
@@ -108,97 +86,3 @@ class EntityEdits(EntityViews):
 
     def _edit(self, edit: Callable[[EntityModel], Edit], user: str | None) -> int:
         return self._record(lambda model: self._store.append(*edit(model), user), user)
-
-
-def linking(model: EntityModel, records: Iterable[Record], but: Iterable[Record] = ()) -> Edit:
-    apart = record_ids(model, but)
-    together = tuple(record for record in record_ids(model, records) if record not in set(apart))
-    if len(together) < (1 if apart else 2):
-        raise CorrigoError("Name at least two different records to link.")
-    _check_size(together, apart)
-    return ("group", (together, apart), None) if apart else ("link", together, None)
-
-
-def separating(model: EntityModel, records: Iterable[Record], others: Iterable[Record]) -> Edit:
-    left, right = record_ids(model, records), record_ids(model, others)
-    if not left or not right:
-        raise CorrigoError("Name at least one record on each side to separate.")
-    if both := sorted(set(left) & set(right)):
-        raise CorrigoError(f"Record {both[0]!r} is on both sides, and cannot be separated from itself.")
-    _check_size(left, right)
-    return "separate", (left, right), None
-
-
-def splitting(model: EntityModel, records: Iterable[Record]) -> Edit:
-    leaving = record_ids(model, records)
-    if not (staying := _companions(model, leaving)):
-        raise CorrigoError("Name some, but not all, of an entity's records to split off.")
-    return separating(model, leaving, staying)
-
-
-def moving(model: EntityModel, records: Iterable[Record], to: Record) -> Edit:
-    leaving, (target,) = record_ids(model, records), record_ids(model, [to])
-    there = set(model.entity_of(target))
-    return linking(model, (target, *leaving), [each for each in _companions(model, leaving) if each not in there])
-
-
-def answering(model: EntityModel, records: Iterable[Record], value: str) -> Edit:
-    subject = tuple(sorted(record_ids(model, records)))
-    model.pair(subject)  # refuses any but two records
-    return "answer", subject, value
-
-
-def correcting(model: EntityModel, record: Record, column: str, value: Any) -> Edit:
-    text = "" if value is None else str(value).strip().encode(errors="replace").decode()
-    if len(text) > LONGEST_VALUE:
-        raise CorrigoError(f"A value can have up to {LONGEST_VALUE:,} characters, and this one has {len(text):,}.")
-    return "correct", (*record_ids(model, [record]), _column(model, column)), text
-
-
-def record_ids(model: EntityModel, records: Iterable[Record] | Record) -> tuple[str, ...]:
-    """Distinct ids of records that exist. A lone id is one record, not a list of its characters."""
-    given = [records] if isinstance(records, str | int | Mapping) else records
-    ids = tuple(dict.fromkeys(_record_id(model, each) for each in given))
-    model.evidence.numbers(ids)  # refuses an unknown id
-    return ids
-
-
-def _record_id(model: EntityModel, record: Record) -> str:
-    if isinstance(record, Mapping):
-        return _described(model, {_column(model, name): value for name, value in record.items()})
-    name = str(record)
-    if not name.startswith(LIKE) or model.references.number(name) != GONE:
-        return name
-    parts = [part.partition("=") for part in name.removeprefix(LIKE).split("|")]
-    if all(equals for _, equals, _ in parts):
-        return _record_id(model, {column: value.strip() for column, _, value in parts})
-    return _described(model, name.removeprefix(LIKE))
-
-
-def _described(model: EntityModel, wanted: Mapping[str, Any] | str) -> str:
-    """The record that is most like the description, if one entity stands out."""
-    _, records, chances = look_up(model.evidence, model.solution, [wanted], model.labels)
-    if not len(records) or chances[0] < LEAST_MATCH:
-        raise CorrigoError(f"No record fits the description {wanted!r}.")
-    ids = model.evidence.ids.gather(records)
-    if chances[0] < LEAST_SHARE * chances.sum():
-        rivals = ", ".join(f"{name} ({share:.0%})" for name, share in zip(ids, chances / chances.sum(), strict=True))
-        raise CorrigoError(f"The description {wanted!r} is ambiguous. It fits the entities of {rivals}. Say more.")
-    return str(ids[0])
-
-
-def _companions(model: EntityModel, records: tuple[str, ...]) -> list[str]:
-    numbers = model.evidence.numbers(records)
-    return model.evidence.ids.gather(np.setdiff1d(model.members(model.labels[numbers]), numbers)).to_list()
-
-
-def _column(model: EntityModel, name: str) -> str:
-    columns = model.records.cells.columns
-    if (column := find_column(str(name), columns)) is None:
-        raise CorrigoError(f"There is no column {name!r}. Choose from {', '.join(map(repr, columns))}.")
-    return column
-
-
-def _check_size(left: tuple[str, ...], right: tuple[str, ...]) -> None:
-    if len(left) * len(right) > MOST_PAIRS:
-        raise CorrigoError(f"One edit can separate up to {MOST_PAIRS:,} pairs of records. Name fewer on one side.")

@@ -8,13 +8,14 @@ from typing import Any
 import polars as pl
 
 from corrigo.entities.copies import STILL_ITSELF, Cells, cells_of, copies, likeness
+from corrigo.entities.edits import Edit, answering, correcting, linking, moving, separating, splitting
 from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
 from corrigo.entities.records import find_column
 from corrigo.entities.references import GONE, LIKELY, named_by
 from corrigo.errors import CorrigoError
 from corrigo.formats.edits import EditRow, edit_table, read_dedupe, read_edits
-from corrigo.kinds.entity_edits import Edit, EntityEdits, answering, correcting, linking, moving, separating, splitting
+from corrigo.kinds.entity_edits import EntityEdits
 from corrigo.model import Feedback
 from corrigo.project import StrPath
 from corrigo.replica import check_user

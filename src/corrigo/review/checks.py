@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corrigo.model import Subject
-from corrigo.review.panel import Hearing
+from corrigo.review.hearing import Hearing
 from corrigo.review.reliability import ANSWERS, EDITS
 
 # Of the doubt about an author's other entries that is due to the author, one check removes about this share.

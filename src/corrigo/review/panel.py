@@ -1,29 +1,24 @@
 """The live feedback with its weights, kept in step with what is known of its authors."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from operator import attrgetter
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from corrigo.kernels import Array
-from corrigo.model import Feedback, Model, Opinion, Subject
-from corrigo.review import reliability
-from corrigo.review.reliability import TESTIMONY, Judgement
+from corrigo.model import Feedback, Model, Subject
+from corrigo.review import acceptance, reliability
+from corrigo.review.hearing import Clerk, Hearing
 
 # The owner's entries that are about other entries, and not for the model.
 ABOUT_FEEDBACK = ("reject", "weighing")
 # Between refits, the model hears of a new weight only if it is this far from the old one.
 SLACK, SLACK_SHARE = 0.25, 0.2
 LEAST_WEIGHT = 0.05
-# The paper's rule: how many rounds of EM follow each change.
-ACCEPTANCE_ROUNDS = 4
-# An edit is as likely from a careful person as from a vandal where the evidence gives it these log-odds.
-USUAL_LOG_ODDS, PLAUSIBILITY_SLOPE, PLAUSIBILITY_BOUNDS = -3.0, 0.75, (-1.4, 1.5)
 LEVEL = 0.9
 # A hearing reads every entry. So each this many of them put it off by one more answer, and meanwhile an answer weighs
 # like its author's last few.
@@ -41,22 +36,6 @@ class Reviewer:
     trusted: bool
 
 
-class Hearing(NamedTuple):
-    """The entries that do not bind, each author's together, with what was inferred of them."""
-
-    entries: list[Feedback]
-    opinions: list[Opinion]
-    settled: Array  # 1 if binding feedback confirms it, -1 if it refutes it, or 0
-    judgement: Judgement
-
-
-class _Heard(NamedTuple):
-    opinion: Opinion
-    topic: int
-    claim: int
-    testimony: bytes  # a row of TESTIMONY, in the form that is quickest to join
-
-
 class Panel:
     def __init__(self, live: Sequence[Feedback] = (), weights: Array | None = None) -> None:
         """`weights` are those that the model holds."""
@@ -67,8 +46,7 @@ class Panel:
             for entry in live
             if entry.action not in ABOUT_FEEDBACK
         }
-        self._heard: dict[int, _Heard] = {}
-        self._numbers: dict[Hashable, int] = {}
+        self._clerk = Clerk()
         self._hearing: Hearing | None = None
         self._unheard: list[Subject] = []  # of the answers since that hearing
 
@@ -98,7 +76,7 @@ class Panel:
                 told[entry.id] = self._entries[entry.id] = entry
             else:
                 told[entry.id] = self._entries.pop(entry.id)
-        for _ in range(1 if self._sensitivity is None else ACCEPTANCE_ROUNDS):
+        for _ in range(1 if self._sensitivity is None else acceptance.ROUNDS):
             for entry, weight in self._weighed(model):
                 moved = abs(weight - entry.weight) > SLACK + SLACK_SHARE * entry.weight
                 if entry.id in told or moved or weight == 0 != entry.weight:
@@ -140,15 +118,8 @@ class Panel:
     def hearing(self, model: Model) -> Hearing:
         if self._hearing is None or self._unheard:
             self._unheard = []
-            # A person who answers again has changed their mind.
-            newest = {(each.user, each.action, each.subject): each for each in self.live if not each.binding}
-            entries = sorted(newest.values(), key=attrgetter("user", "id"))
-            heard = [self._hear(model, entry) for entry in entries]
-            testimony = np.frombuffer(b"".join([each.testimony for each in heard]), TESTIMONY)
-            settled = self._settled(model, testimony)
-            starts = np.cumsum([0, *Counter(entry.user for entry in entries).values()])
-            judgement = reliability.judge(testimony, settled, starts) if entries else Judgement(*np.empty((4, 0)))
-            self._hearing = Hearing(entries, [each.opinion for each in heard], settled, judgement)
+            rejected = (self.entry(ruling.subject[0]) for ruling in self._rulings if ruling.action == "reject")
+            self._hearing = self._clerk.hearing(model, self.live, list(filter(None, rejected)))
         return self._hearing
 
     def reviewers(self, model: Model, trusted: set[str]) -> list[Reviewer]:
@@ -157,13 +128,13 @@ class Panel:
         places: dict[str | None, list[int]] = {}
         for place, entry in enumerate(hearing.entries):
             places.setdefault(entry.user, []).append(place)
-        rates = {} if self._sensitivity is None else self._acceptance_rates(model)
+        rates = {} if self._sensitivity is None else acceptance.rates(model, self.live)
         reviewers = [Reviewer(name, 1.0, 1.0, 1.0, counts[name], 0, True) for name in trusted]
         for name, own in places.items():
             edits = float(np.mean([hearing.entries[place].action != "answer" for place in own]))
             estimate = reliability.reliability(hearing.judgement.states[own[-1]], edits, LEVEL)
             if name in rates:
-                estimate = _with_interval(rates[name], counts[name])
+                estimate = acceptance.with_interval(rates[name], counts[name], LEVEL)
             checked = int(np.count_nonzero(hearing.settled[own]))
             reviewers.append(Reviewer(str(name), *estimate, counts[name], checked, False))
         return sorted(reviewers, key=lambda reviewer: reviewer.name)
@@ -178,55 +149,9 @@ class Panel:
         if not entries:
             return []
         if (sensitivity := self._sensitivity) is not None:
-            rates = self._acceptance_rates(model)
-            mean = float(np.mean(list(rates.values())))
-            return [
-                (each, self._hear(model, each).opinion.score * (rates[each.user] / mean) ** sensitivity)
-                for each in entries
-            ]
+            factors = acceptance.factors(model, entries, sensitivity)
+            return [(each, self._clerk.hear(model, each).opinion.score * factors[each.user]) for each in entries]
         hearing = self.hearing(model)
         weights = np.where(hearing.judgement.weights < LEAST_WEIGHT, 0, hearing.judgement.weights).round(3)
         by_id = dict(zip((entry.id for entry in hearing.entries), weights.tolist(), strict=True))
         return [(entry, by_id.get(entry.id, 0.0)) for entry in entries]
-
-    def _acceptance_rates(self, model: Model) -> dict[str | None, float]:
-        """Each user starts at a half, which counts as one entry."""
-        entries = [entry for entry in self._entries.values() if not entry.binding]
-        weighed = [entry for entry in entries if entry.weight]
-        made, accepted = (
-            Counter(each.user for each in weighed),
-            Counter(each.user for each in weighed if model.holds(each)),
-        )
-        return {entry.user: (accepted[entry.user] + 0.5) / (made[entry.user] + 1) for entry in entries}
-
-    def _settled(self, model: Model, testimony: Array) -> Array:
-        if not len(testimony):
-            return np.empty(0, int)
-        binding = (self._hear(model, entry) for entry in self._entries.values() if entry.binding)
-        held = {heard.topic: heard.claim for heard in binding}
-        claims = np.array([held.get(topic, -1) for topic in testimony["topic"].tolist()])
-        rejected = (self._entries.get(entry.subject[0]) for entry in self._rulings if entry.action == "reject")
-        refuted = np.isin(testimony["claim"], [self._hear(model, entry).claim for entry in rejected if entry])
-        return np.where(refuted, -1, np.where(claims < 0, 0, np.where(claims == testimony["claim"], 1, -1)))
-
-    def _hear(self, model: Model, entry: Feedback) -> _Heard:
-        if entry.id not in self._heard:
-            opinion = model.opinion(entry)
-            keys = ("user", entry.user), ("topic", opinion.topic), ("claim", opinion.topic, opinion.value)
-            author, topic, claim = (self._numbers.setdefault(key, len(self._numbers)) for key in keys)
-            figures = max(opinion.options, 2), opinion.chance, _plausibility(opinion), opinion.reach
-            row = np.array((author, topic, claim, *figures, entry.action != "answer"), TESTIMONY)
-            self._heard[entry.id] = _Heard(opinion, topic, claim, row.tobytes())
-        return self._heard[entry.id]
-
-
-def _plausibility(opinion: Opinion) -> float:
-    """The log of how much likelier a true edit is to have this chance than one made at random."""
-    chance = min(max(opinion.chance, 1e-9), 1 - 1e-9)
-    usual = USUAL_LOG_ODDS - np.log(max(opinion.options - 1, 1)) if opinion.usual is None else opinion.usual
-    return float(np.clip(PLAUSIBILITY_SLOPE * (np.log(chance / (1 - chance)) - usual), *PLAUSIBILITY_BOUNDS))
-
-
-def _with_interval(rate: float, entries: int) -> tuple[float, float, float]:
-    spread = 1.645 * (rate * (1 - rate) / (entries + 1)) ** 0.5
-    return rate, max(rate - spread, 0.0), min(rate + spread, 1.0)
