@@ -84,7 +84,13 @@ class EntityModel:
 
     def revised(self, evidence: Evidence, solution: Solution, live: Sequence[Feedback]) -> Self:
         """A model of other records, with the feedback applied to their solution."""
-        return self.referring(self.references.revised(evidence, solution, live, self.companions), solution, live)
+        return self.taking_over(self.references.revised(evidence, solution, live, self.companions), solution, live)
+
+    @classmethod
+    def taking_over(cls, references: References, solution: Solution, live: Sequence[Feedback]) -> Self:
+        """If all was fitted again for these records, the feedback must teach the new weights too."""
+        model = cls.referring(references, solution, live)
+        return model.refitted(live) if live and references.evidence.scores is not None else model
 
     @classmethod
     def referring(

@@ -47,10 +47,8 @@ class EntityEdits(EntityViews):
         counts = {"forgotten": len(ids)}
 
         def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel]:
-            entries, present = (
-                self._store.entries_after(0),
-                [each for each in ids if model.references.number(each) != GONE],
-            )
+            entries = self._store.entries_after(0)
+            present = [record for record in ids if model.references.number(record) != GONE]
             if unknown := ids.difference(present, *map(named_by, entries)):
                 raise CorrigoError(f"The project holds nothing of a record {min(unknown)!r}. Nothing was changed.")
             evidence, solution = model.evidence, model.solution
@@ -62,7 +60,7 @@ class EntityEdits(EntityViews):
                     self._store.rewrite_entry(entry.id, erased.subject, erased.value)
             self._store.forget_subjects(ids | eraser.former_ids)
             references = eraser.references(model.references.revised(evidence, solution, live, model.companions), live)
-            revised = EntityModel.referring(references, solution, list(map(eraser.erased, live)))
+            revised = EntityModel.taking_over(references, solution, list(map(eraser.erased, live)))
             return Revision(revised, revised.stored_evidence(), counts)
 
         with self._lock:
