@@ -124,7 +124,7 @@ def browser():
 
     expect.set_options(timeout=60_000)  # the first use of a kernel compiles it
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

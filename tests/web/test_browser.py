@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import corrigo
 
+VIOLATIONS = "async (options) => (await axe.run(options)).violations"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -179,7 +180,7 @@ def test_markup_in_records_columns_and_names_stays_text(serve, visit, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "pages"),
     [
-        ("entities", ["review", "browse", "entity?record=r1", "dashboard", "activity", "team", "upload"]),
+        ("entities", ["review", "browse?text=Kim", "entity?record=r1", "dashboard", "activity", "team", "upload"]),
         ("claims", ["review", "browse"]),
         ("tags", ["review", "browse"]),
     ],
@@ -189,13 +190,14 @@ def test_pages_have_no_serious_accessibility_fault_and_fit_a_phone(serve, visit,
     for question in app.project.ask(2):
         app.project.answer(question.id, question.options[0], user="ana")
     page = visit(app.served.link)
+    page.evaluate(Axe().axe_script)
     for name in pages:
         page.goto(f"{app.served.url}/#/{name}")
         expect(page).to_have_title(re.compile(f"^{name.partition('?')[0]}", re.IGNORECASE))
         for scheme, width, options in (("light", 1280, {}), ("dark", 375, {"runOnly": ["color-contrast"]})):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 700})
-            found = Axe().run(page, options={"resultTypes": ["violations"]} | options).response["violations"]
+            found = page.evaluate(VIOLATIONS, {"resultTypes": ["violations"]} | options)
             assert [each for each in found if each["impact"] in ("serious", "critical")] == [], name
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
 

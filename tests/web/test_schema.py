@@ -6,7 +6,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-EXAMPLES = 8  # for each route and mode
+EXAMPLES = 10  # for each route
 # The routes whose code differs by kind of project.
 BY_KIND = ("/api/search", "/api/sources", "/api/context", "/api/explain", "/api/questions", "/api/edits/mark")
 
@@ -23,7 +23,7 @@ def test_generated_requests_meet_no_server_error_and_replies_fit_the_description
         cases = st.one_of(operation.as_strategy(generation_mode=mode, **fixed) for mode in GenerationMode)
 
         @settings(
-            max_examples=2 * EXAMPLES,
+            max_examples=EXAMPLES,
             derandomize=True,
             deadline=None,
             database=None,

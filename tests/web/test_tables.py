@@ -71,3 +71,12 @@ def test_an_upload_to_a_project_adds_to_it(app):
 def test_an_export_holds_the_result(app, golden):
     response = app.owner.get("/api/export", params={"format": "parquet", "golden": golden})
     assert pl.read_parquet(io.BytesIO(response.content)).equals(app.project.result(golden=golden))
+
+
+@pytest.mark.parametrize(
+    ("kind", "format", "text"), [("claims", "csv", "Canberra"), ("tags", "conll", "Paris"), ("graph", "MAR", "MAR")]
+)
+def test_other_kinds_export_their_own_formats(serve, kind, format, text):
+    app = serve(kind)
+    assert text in app.owner.get("/api/export", params={"format": format}).raise_for_status().text
+    assert app.owner.get("/api/export", params={"format": format, "golden": True}).status_code == 400

@@ -169,3 +169,13 @@ def test_a_second_opinion_is_blind(app):
     while set((question := take(app.owner))["subject"]) != {first, second}:
         app.owner.post(f"/api/questions/{question['id']}/skip", json={}).raise_for_status()
     assert question["belief"] is None and "guess" not in question["context"]
+
+
+def test_the_review_goes_on_when_a_record_in_somebodys_hand_is_removed(app):
+    ana, bo = app.guest("ana"), app.guest("bo")
+    question = take(ana)
+    with corrigo.open(app.project.path) as elsewhere:
+        elsewhere.remove(question["subject"][:1])
+    assert take(bo)["id"] != question["id"]
+    assert answer(ana, question).status_code == 400
+    assert take(ana)["id"] != question["id"]

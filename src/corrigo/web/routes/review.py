@@ -54,6 +54,7 @@ class Answer(Skip):
 @router.post("/questions/next")
 def next_question(person: Reviewer, desk: TheDesk, asking: Asking) -> Turn:
     """Take the best question that nobody else holds. It replaces the one that you held."""
+    desk.release(person)
     return Turn(question=_next(desk, person, asking.mode))
 
 

@@ -80,8 +80,10 @@ export const sources = (parameters, signal) => listing("sources", "sources", "so
 
 async function listing(page, path, things, draw, parameters, signal) {
   const results = h("div.card");
+  let address = location.hash;
   const show = loader(results, async (text, offset = 0) => {
-    if (!signal.aborted) history.replaceState(null, "", href(page, { text, offset }));
+    const isStillHere = location.hash === address; // a link may have been followed while typing paused
+    if (isStillHere) history.replaceState(null, "", (address = href(page, { text, offset })));
     const { total, rows } = await get(path, { text, offset, limit: PAGE });
     if (!rows.length) return empty(`No ${things} found`, "Try fewer words, or a part of one.");
     return [draw(rows), pager(total, offset, PAGE, (to) => show(text, to).then(() => scrollTo(0, 0)))];
