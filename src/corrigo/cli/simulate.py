@@ -18,7 +18,13 @@ STAGES = (0, 0.1, 0.25, 0.5, 1)  # of the answers, at which the quality is print
 
 @click.command()
 @options.project
-@click.option("--truth", type=options.FILE, required=True, metavar="FILE", help="Columns id,entity or variable,state.")
+@click.option(
+    "--truth",
+    type=options.FILE,
+    required=True,
+    metavar="FILE",
+    help="Columns id,entity or variable,state. For tags, labelled text.",
+)
 @click.option("--answers", type=click.IntRange(min=1), default=200, show_default=True, help="How many in each run.")
 @click.option("--strategy", "strategies", type=click.Choice(STRATEGIES), multiple=True, help="[default: all]")
 @click.option(

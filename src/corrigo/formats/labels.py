@@ -7,7 +7,7 @@ import polars as pl
 from corrigo.errors import CorrigoError
 
 OUTSIDE = "O"
-PREFIXED = r"^(?i:([BIMLEUS]))[-_](.+)$"
+PREFIXED = r"^(?i:([BIMLEUS]))[-_ ](.+)$"
 UNTYPED = {prefix: f"{prefix}-ENTITY" for prefix in "BILEUS"}
 
 

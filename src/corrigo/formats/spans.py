@@ -27,9 +27,9 @@ def parse_json_lines(text: str, path: Path, labelled: bool, splits_hyphens: bool
         ):
             return _tokenized(records, path, labelled)
         for line, record in records.items():
-            if not isinstance(record.get("text"), str):
+            if not isinstance(record.get("text", 0), str | None):
                 raise CorrigoError(f'{path}, line {line}: expected a "text", or a list of "tokens" on every line.')
-        texts = {"id": _ids(records, path), "text": [record["text"] for record in records.values()]}
+        texts = {"id": _ids(records, path), "text": [record["text"] or "" for record in records.values()]}
         documents = from_texts(pl.DataFrame(texts), splits_hyphens)
         return _with_spans(documents, records, path) if labelled else documents
     except UnicodeEncodeError as error:
@@ -99,7 +99,7 @@ def _spans(record: dict[str, Any], place: str) -> Iterator[tuple[int, int, str]]
     for span in spans if isinstance(spans, list) else [spans]:
         match span:
             case {"start": int(start), "end": int(end), "label": str(label)} | [int(start), int(end), str(label)] if (
-                0 <= start < end <= len(record["text"]) and label.strip()
+                0 <= start < end <= len(record["text"] or "") and label.strip()
             ):
                 yield start, end, " ".join(label.split())
             case _:

@@ -21,7 +21,7 @@ from corrigo.tags.review import TokenAgenda, TokenReview
 from corrigo.tags.tagger import bounded
 from corrigo.tags.training import Lesson, Pace, fit
 
-REFITTING = Pace(epochs=4, rate=0.03, move_rate=0.0, dropout=0.3)
+REFITTING = Pace(epochs=4, rate=0.025, move_rate=0.0, dropout=0.3)
 LEAST_INTERVAL, MOST_INTERVAL, TOKENS_PER_INTERVAL = 10, 200, 2500
 QUICK_TOKENS = 50_000  # a refit of no more is waited for
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from corrigo.errors import CorrigoError
-from corrigo.formats.cells import as_text
+from corrigo.formats.cells import as_text, column_key
 from corrigo.formats.labels import OUTSIDE, PREFIXED
 from corrigo.formats.reading import read_table
 from corrigo.kernels import Array
@@ -15,7 +15,7 @@ from corrigo.tags.scheme import Scheme
 from corrigo.tags.skips import USUAL_STRENGTHS
 from corrigo.tags.tagger import Factors, bounded
 
-TOKEN_COLUMNS = ("document", "sentence", "token", "text", "start", "end")
+OTHER_COLUMNS = r"document|sentence|token|text|start|end|index|column\d+|unnamed.*"  # of `tokenize`, or row numbers
 LEAST_CHANCE = 1e-4  # no tagger is as sure as it says, and answers elsewhere must be able to move it
 SOFTENING = 0.75  # each token's score already reflects its neighbours, which the chain counts again
 ADJOINING = 0.1  # the weight of a span right after one of its type, which is rare
@@ -27,12 +27,10 @@ def read_scores(source: Any, tokens: pl.DataFrame, scheme: Scheme | None = None)
     """A table with a row for each token and a column for each label, of probabilities or of logits."""
     table = read_table(source, "The scores")
     _check_rows(table, tokens)
-    names = [name for name in table.columns if name not in TOKEN_COLUMNS]
+    names = _label_columns(table)
     columns = {_canonical(name, OUTSIDE in names): place for place, name in enumerate(names)}
     if len(names) < 2 or len(columns) < len(names):
         raise CorrigoError(f"The scores need one column for each label, such as O and B-PER, and have {names!r:.200}.")
-    if OUTSIDE not in names and any(re.match(PREFIXED, name) for name in names):
-        raise CorrigoError("The scores have no column for the label O.")
     found = Scheme(f"B{name[1:]}" if OUTSIDE in names and name != OUTSIDE else name for name in columns)
     if scheme and scheme.labels != found.labels:
         raise CorrigoError(
@@ -50,6 +48,14 @@ def read_scores(source: Any, tokens: pl.DataFrame, scheme: Scheme | None = None)
     return found, Factors(np.ascontiguousarray(logs[:, serving]), moves, USUAL_STRENGTHS)
 
 
+def _label_columns(table: pl.DataFrame) -> list[str]:
+    if prefixed := [name for name in table.columns if re.match(PREFIXED, name)]:
+        if OUTSIDE not in table.columns:
+            raise CorrigoError("The scores have no column for the label O, in upper case.")
+        return [OUTSIDE, *prefixed]
+    return [name for name in table.columns if not re.fullmatch(OTHER_COLUMNS, column_key(name))]
+
+
 def _canonical(name: str, has_spans: bool) -> str:
     if not has_spans or name == OUTSIDE:
         return name
@@ -62,21 +68,18 @@ def _check_rows(table: pl.DataFrame, tokens: pl.DataFrame) -> None:
         raise CorrigoError(f"The scores have {len(table):,} rows, and the text has {len(tokens):,} tokens. {advice}")
     if "text" in table.columns:
         # A spreadsheet changes numbers and signs, but no word.
-        theirs, ours = as_text(table["text"]), tokens["text"]
-        for row in (
-            (theirs != ours) & ours.str.contains(r"^\p{L}+$") & ~ours.str.contains("(?i)^(true|false)$")
-        ).arg_true()[:1]:
+        theirs, ours = as_text(table["text"]).str.strip_chars(), tokens["text"]
+        is_word = ours.str.contains(r"^\p{L}+$") & ~ours.str.contains("(?i)^(true|false)$")
+        for row in (is_word & (theirs != ours)).arg_true()[:1]:
             raise CorrigoError(f"Row {row + 1} of the scores is for {theirs[row]!r}, not for {ours[row]!r}. {advice}")
 
 
 def _logs(table: pl.DataFrame) -> Array:
     """A blank is a probability of 0."""
-    numbers = table.cast(pl.Float32, strict=False)
+    numbers = table.with_columns(pl.col(pl.String).str.strip_chars()).cast(pl.Float32, strict=False)
     for given, read in zip(table, numbers, strict=True):
-        is_bad = (
-            (read.is_null() & (as_text(given).str.strip_chars() != "")) if given.dtype == pl.String else read.is_nan()
-        )
-        for row in (is_bad | (read == np.inf)).arg_true()[:1]:
+        is_given = given.str.strip_chars() != "" if given.dtype == pl.String else given.is_not_null()
+        for row in (is_given & (read.fill_nan(None).fill_null(np.inf) == np.inf)).arg_true()[:1]:
             raise CorrigoError(f"Row {row + 1} of the scores has {given[row]!r} for {given.name}, which is no number.")
     values = numbers.to_numpy(order="c", writable=True)
     is_blank = np.isnan(values)
