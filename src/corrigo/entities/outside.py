@@ -17,7 +17,6 @@ SAMPLE_PAIRS, KNOTS = 200_000, 200
 UNLISTED = -1e6  # the score of a pair that is missing, though both of its records are in the table
 LEAST_VARIANCE, MOST_LOG_ODDS = 0.01, 5.0
 INDEPENDENT = 0.75  # the share of the variance that our terms leave
-WEAK_MATCH = 0.1  # a quantile
 SPREAD = 2.0  # of the weight of the rank, which answers may change
 
 
@@ -35,14 +34,6 @@ class Listed(NamedTuple):
         )
         scores[listed] = self.scores[self.keys.searchsorted(keys[listed])]
         return scores
-
-    def missed(self, compared: Pairs, labels: Array) -> Pairs:
-        """The pairs that score as matches do, between entities that were never compared."""
-        pairs = Pairs.of_keys(self.keys)
-        together = pairs.agree(labels)
-        likely = self.scores >= (np.quantile(self.scores[together], WEAK_MATCH) if together.any() else -np.inf)
-        met = among(pairs.through(labels).keys(), np.sort(compared.through(labels).keys()))
-        return pairs.take(likely & ~together & ~met)
 
 
 class OutsideWeights(NamedTuple):

@@ -10,12 +10,11 @@ from corrigo.entities.aliases import Aliases
 from corrigo.entities.bags import Rarity, token_holders
 from corrigo.entities.compare import Compare, Comparer, Comparisons
 from corrigo.entities.fit import Fit, RecordWeights
-from corrigo.entities.groups import Groups, Pairs, among, joined
+from corrigo.entities.groups import Groups, among, joined
 from corrigo.entities.hashes import Counts
 from corrigo.entities.index import Index
 from corrigo.entities.linkage import Linkage, agglomerate
 from corrigo.entities.matching import MatchingWeights, matched
-from corrigo.entities.outside import Listed
 from corrigo.entities.pair_model import PairModel
 from corrigo.entities.pooling import pooled_log_odds
 from corrigo.entities.scores import Scores
@@ -34,10 +33,7 @@ PROVISIONAL_LINKAGE = Linkage(0.45, 0.25)
 HOPELESS_LOG_ODDS, HOPELESS_AMONG_MANY, MANY_PAIRS = -12.0, -8.0, 2_000_000
 
 
-def score_records(
-    table: Table, sources: Array, listed: Listed | None, random: np.random.Generator, advance: Callable[[str], None]
-) -> Scores:
-    """The best of another tool's pairs are compared as well, once the weights are learned."""
+def score_records(table: Table, sources: Array, random: np.random.Generator, advance: Callable[[str], None]) -> Scores:
     advance("finding similar records")
     near, groups = candidates.first_guess(table)
     holders, guessed = token_holders(table, groups), len(groups)
@@ -52,8 +48,6 @@ def score_records(
     for done in range(rounds := 3 if brief else 4):
         last = done == rounds - 1
         model = PairModel.learn(table, compare, compared, groups, random)
-        if last and listed is not None:
-            compared = compared.plus(compare(listed.missed(Pairs.of_keys(tried), groups.labels)))
         sizes = np.bincount(groups.sizes)
         hopeful, scores, matching = scored(model, compared, sizes if last or not brief else None, sources, clean)
         # The first model is too rough to rule a pair out for good.

@@ -138,7 +138,7 @@ def _score(evidence: Evidence, advance: Callable[[str], None]) -> Scores:
     if evidence.mentions is not None:
         scores = fit_mentions(evidence.mentions, evidence.table, random, advance)
     else:
-        scores = score_records(evidence.table, evidence.sources, listed, random, advance)
+        scores = score_records(evidence.table, evidence.sources, random, advance)
     return scores if listed is None else scores.with_outside(listed)
 
 
