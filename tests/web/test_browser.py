@@ -180,9 +180,9 @@ def test_markup_in_records_columns_and_names_stays_text(serve, visit, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "pages"),
     [
-        ("entities", ["review", "browse?text=Kim", "entity?record=r1", "dashboard", "activity", "team", "upload"]),
-        ("claims", ["review", "browse"]),
-        ("tags", ["review", "browse"]),
+        ("entities", ["browse?text=Kim", "review", "entity?record=r1", "dashboard", "activity", "team", "upload"]),
+        ("claims", ["browse", "review"]),
+        ("tags", ["browse", "review"]),
     ],
 )
 def test_pages_have_no_serious_accessibility_fault_and_fit_a_phone(serve, visit, kind, pages):
@@ -212,3 +212,20 @@ def test_the_owner_looks_at_a_contested_edit_and_settles_it(app, visit):
     page.get_by_role("dialog").get_by_role("button", name="Right").click()
     expect(page.get_by_text("Nothing to settle")).to_be_visible()
     assert second in app.project.entity_of(first)
+
+
+def test_differences_ignore_case_and_word_order_but_not_signs_or_the_order_of_numbers(serve, visit):
+    marks = """async ([text, other]) => {
+      const { agree, marked } = await import("./static/questions/differences.js");
+      return [agree(text, other), marked(text, other).flat().flatMap((node) => node.textContent ?? [])];
+    }"""
+    cases = {
+        ("Moss, ADA", "Ada Moss"): [True, []],
+        ("(541) 555-0145", "541-555-0145"): [True, []],
+        ("Ada Nakamura", "Ada Nakamora"): [False, ["u"]],
+        ("2001-02-03", "2001-03-02"): [False, ["02", "03"]],
+        ("-5", "5"): [False, ["-5"]],
+        ("C#", "C++"): [False, ["#"]],
+    }
+    page = visit(serve(None).served.link)
+    assert {texts: page.evaluate(marks, list(texts)) for texts in cases} == cases

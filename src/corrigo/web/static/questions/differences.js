@@ -1,33 +1,47 @@
-// Marks what one text has and another lacks, whatever the case and the order of the words.
+// Marks what one text has and another lacks, whatever the case, the punctuation and the order of the words.
 
 import { h } from "../dom.js";
 
-const WORDS = /([\p{L}\p{M}\p{N}]+)/u;
+// A sign counts where it can change the meaning, as in -5, A+ and C#.
+const WORDS = /((?:(?<![\p{L}\p{N}])-(?=\d))?[\p{L}\p{M}\p{N}]+|[\p{S}#%])/u;
 const MOST_WORDS = 400; // beyond which near misses are not looked for
 
-const wordsOf = (text) =>
-  text
-    .toLowerCase()
-    .split(WORDS)
-    .filter((_, place) => place % 2);
+const wordsOf = (text) => text.split(WORDS).flatMap((piece, place) => (place % 2 ? piece.toLowerCase() : []));
+const isNumber = (word) => /^-?\d+$/.test(word);
 
-/** The nodes that show `text`. A word that the other nearly has is marked only where it differs. */
+/** The order of numbers matters: 02/03 is not 03/02. */
+function essence(text) {
+  const words = wordsOf(text);
+  return String([words.filter(isNumber), words.filter((word) => !isNumber(word)).sort()]);
+}
+
+export const agree = (text, other) => essence(text) === essence(other);
+
+/** The nodes that show `text`. */
 export function marked(text, other) {
   if (!text || !other) return [text];
-  const [own, others] = [new Set(wordsOf(text)), new Set(wordsOf(other))];
-  const unmatched = others.size > MOST_WORDS ? [] : [...others].filter((word) => !own.has(word));
+  const [own, others] = [wordsOf(text), wordsOf(other)];
+  const [ours, theirs] = [new Set(own), new Set(others)];
+  const unmatched = theirs.size > MOST_WORDS ? [] : [...theirs].filter((word) => !ours.has(word));
+  const numbers = others.filter(isNumber);
+  const areParallel = numbers.length === own.filter(isNumber).length;
   return text.split(WORDS).map((piece, place) => {
-    if (place % 2 === 0 || others.has(piece.toLowerCase())) return piece;
-    const letters = [...piece];
-    const [start, end] = unmatched.map((word) => sharedEnds(letters, [...word])).reduce(longer, [0, 0]);
-    const isNear = start + end < letters.length && 2 * (start + end) >= letters.length;
-    if (!isNear) return h("mark", piece);
-    const part = (from, to) => letters.slice(from, to).join("");
-    return [part(0, start), h("mark", part(start, letters.length - end)), part(letters.length - end)];
+    if (place % 2 === 0) return piece;
+    if (!areParallel || !isNumber(piece)) return theirs.has(piece.toLowerCase()) ? piece : against(piece, unmatched);
+    const counterpart = numbers.shift();
+    return piece === counterpart ? piece : against(piece, [counterpart]);
   });
 }
 
-export const agree = (text, other) => String(wordsOf(text).sort()) === String(wordsOf(other).sort());
+/** A word that nearly is one of the others is marked only where it differs. */
+function against(word, others) {
+  const letters = [...word];
+  const [start, end] = others.map((other) => sharedEnds(letters, [...other])).reduce(longer, [0, 0]);
+  const isNear = start + end < letters.length && 2 * (start + end) >= letters.length && letters.length > 2;
+  if (!isNear) return h("mark", word);
+  const part = (from, to) => letters.slice(from, to).join("");
+  return [part(0, start), h("mark", part(start, letters.length - end)), part(letters.length - end)];
+}
 
 const longer = (one, other) => (other[0] + other[1] > one[0] + one[1] ? other : one);
 
