@@ -122,10 +122,10 @@ def test_a_bad_mark_is_refused(scored, span, complaint):
     assert project.feedback() == []
 
 
-def test_a_sentence_cannot_begin_inside_a_span(scored):
+def test_an_inner_label_at_the_start_of_a_sentence_begins_a_span(scored):
     project = scored("Ana left")
-    with pytest.raises(CorrigoError, match="first token of a span is B-PER"):
-        project.answer(project.question(0, 0).id, "I-PER")
+    project.answer(project.question(0, 0).id, "I-LOC")
+    assert labels(project)[0] == project.feedback()[0].value == "B-LOC"
 
 
 def test_added_text_is_numbered_on_and_feedback_holds(project):

@@ -91,10 +91,9 @@ class TagsProject(Project[TagModel]):
         )
 
     def _choice(self, model: TagModel, subject: Subject, value: Any) -> Any:
+        """At the start of a sentence, a token within a span can only be its first."""
         label, scheme = super()._choice(model, subject, value), model.evidence.scheme
-        if subject[1] == 0 and scheme.continues[scheme.labels.index(label)]:
-            raise CorrigoError(f"A sentence cannot begin with {label}. The first token of a span is B{label[1:]}.")
-        return label
+        return f"B{label[1:]}" if subject[1] == 0 and scheme.continues[scheme.labels.index(label)] else label
 
     def ask(
         self, count: int = 10, *, user: str | None = None, avoid: Collection[Subject] = (), **choices: Any
