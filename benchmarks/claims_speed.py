@@ -53,9 +53,8 @@ if __name__ == "__main__":
         truth = truth.join(claims, "item", "semi")
         with tempfile.TemporaryDirectory() as temporary:
             claims.write_csv(file := (folder := Path(temporary)) / "claims.csv")
-            ours = np.median([judging_seconds(folder) for _ in range(3)], axis=0)
-            (values, *_), seconds = run_peer(arguments.python, "DawidSkene", [file] * 3)
-            theirs = np.median(seconds, axis=0)
+            ours = judging_seconds(folder)
+            (values,), (theirs,) = run_peer(arguments.python, "DawidSkene", [file])
             with corrigo.judge(file, project=folder / "claims.corrigo") as project:
                 figures = [*ours, accuracy(project.result(), truth), *theirs, accuracy(values, truth)]
                 quantiles = np.quantile(list(waits(project, truth, arguments.answers)), (0.5, 0.95, 1))

@@ -18,8 +18,8 @@ from corrigo.kernels import Array
 SHRINKAGES = (2.0, 5.0, 15.0, 50.0, 1000.0)
 CHOSEN_IN_ROUND = 2
 STUDIED_CLAIMS = 50_000  # for that choice
-MOST_ROUNDS, MOST_FURTHER_ROUNDS = 30, 8
-SETTLED = 1e-3  # the mean change of an item's chances
+MOST_ROUNDS, MOST_FURTHER_ROUNDS = 15, 8
+SETTLED = 3e-3  # the mean change of an item's chances
 UNLISTED = 1e-4  # the prior chance of a value outside a shared set of labels
 FACT_LOG_ODDS = 5.0  # of a known fact against all its rivals
 VOUCHING_LOG_ODDS = 2.0
