@@ -86,6 +86,14 @@ def test_only_the_owner_overrides_a_forbidding_rule_and_nobody_is_asked():
     assert {"b", "c"} <= set(project.entity_of("a"))
 
 
+def test_correcting_a_wrong_key_parts_what_it_forced_together():
+    copies = pl.concat([TABLE[:2]] * 6).with_columns(id=pl.format("c{}", pl.int_range(12)))
+    project = corrigo.resolve(pl.concat([with_keys(tax={"r1": "t", "r2": "t"}), copies], how="diagonal"), **RULES)
+    assert "c1" in project.entity_of("c0")
+    project.add(pl.DataFrame({"id": ["r1"], "tax": ["u"]}))
+    assert "r1" in project.entity_of("c0") and "c1" not in project.entity_of("c0")
+
+
 def test_the_rules_hold_in_a_match():
     project = corrigo.resolve(with_keys(tax={"r2": "t"}, orcid={"r1": "x"}), **RULES)
     row, first = TABLE.row(0, named=True), project.entity_id("r1")

@@ -7,7 +7,7 @@ import numpy as np
 from corrigo.entities.groups import Groups
 from corrigo.entities.table import BLANK, Table
 from corrigo.entities.threads import over_range
-from corrigo.entities.tokens import GRAMS, WORDS, Values, fetch_ahead
+from corrigo.entities.tokens import GRAMS, WORDS, Values, read_ahead
 from corrigo.kernels import Array, lean_kernel
 
 
@@ -66,10 +66,11 @@ def cell_norms(table: Table, rarity: Rarity, grams: bool) -> Array:
 
 
 @lean_kernel
-def _count_holders(values: Values, cells: Array, members: Array, labels: Array, grams: bool, holders: Array) -> None:
+def _count_holders(values: Values, cells: Array, members: Array, labels: Array, grams: bool, holders: Array) -> int:
     """Beside each token's count stands the last group that was counted, from 1."""
+    read = 0
     for place, record in enumerate(members):
-        fetch_ahead(values, cells, members, place)
+        read += read_ahead(values, cells, members, place)
         for column in range(cells.shape[1]):
             value = cells[record, column]
             if value != BLANK:
@@ -78,6 +79,7 @@ def _count_holders(values: Values, cells: Array, members: Array, labels: Array, 
                     token = values.tokens[entry]
                     holders[token, 0] += holders[token, 1] != labels[record] + 1
                     holders[token, 1] = labels[record] + 1
+    return read
 
 
 @lean_kernel
@@ -102,12 +104,12 @@ def _sum(
     grams: bool,
     places: Array,
     bags: Bags,
-) -> None:
-    entries = 0
+) -> int:
+    entries = read = 0
     for group in range(len(starts) - 1):
         for member in range(starts[group], starts[group + 1]):
             record = members[member]
-            fetch_ahead(values, cells, members, member)
+            read += read_ahead(values, cells, members, member)
             for column in range(cells.shape[1]):
                 value, scale = cells[record, column], scales[record, column]
                 if value == BLANK or scale == 0:
@@ -120,3 +122,4 @@ def _sum(
                         entries += 1
                     bags.weights[places[token]] += scale * rarity[token]
         bags.starts[group + 1] = entries
+    return read

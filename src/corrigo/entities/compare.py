@@ -7,14 +7,13 @@ import numpy as np
 
 from corrigo.entities.bags import Rarity
 from corrigo.entities.groups import Pairs, joined
-from corrigo.entities.instructions import prefetch
 from corrigo.entities.names import name_similarity, nickname_keys
 from corrigo.entities.settings import Role
 from corrigo.entities.strings import spelling_similarity
 from corrigo.entities.table import BLANK, COLUMN_BITS, Table
 from corrigo.entities.threads import over_range
-from corrigo.entities.tokens import GRAMS, LETTERS, SPACE, WORDS, Values, fetch_ahead
-from corrigo.kernels import Array, int64, lean_kernel, plain, subroutine
+from corrigo.entities.tokens import GRAMS, LETTERS, SPACE, WORDS, Values, read_ahead
+from corrigo.kernels import Array, lean_kernel, plain, subroutine
 
 # A similarity from 0 to 1 is kept in a byte between these two codes.
 MISSING, EXACT = 0, 255
@@ -185,22 +184,6 @@ def _mentions(values: Values, cells: Array, record: int, value: int) -> bool:
 
 
 @subroutine
-def _fetch_ahead(values: Values, rarity: Rarity, cells: Array, marks: Array, records: Array, pair: int) -> None:
-    """A large table's records lie far apart in memory."""
-    fetch_ahead(values, cells, records, pair)
-    spans, last = values.spans, len(records) - 1
-    following, soon = records[min(pair + 1, last)], records[min(pair + 2, last)]
-    for column in range(cells.shape[1]):
-        prefetch(rarity.norms, 2 * int64(cells[soon, column]))
-        prefetch(values.letters, spans[max(cells[soon, column], 0), LETTERS])
-        value = int64(cells[following, column])
-        if value != BLANK:
-            for entry in range(spans[value, WORDS], spans[value, GRAMS]):
-                prefetch(marks, values.tokens[entry])
-                prefetch(rarity.squares, values.tokens[entry])
-
-
-@subroutine
 def _code(alike: float) -> int:
     return min(1 + int(alike * (EXACT - 1)), EXACT - 1)
 
@@ -216,14 +199,11 @@ def _compare(
     marks: Array,
     columns: Array,
     cosines: Array,
-) -> None:
-    cells, spans, norms = layout.cells, values.spans, rarity.norms
+) -> int:
+    cells, spans, norms, read = layout.cells, values.spans, rarity.norms, 0
     for pair in range(len(left)):
         a, b = left[pair], right[pair]
-        _fetch_ahead(values, rarity, cells, marks, right, pair)
-        prefetch(lengths, 3 * int64(right[min(pair + 4, len(right) - 1)]))
-        if pair + 4 < len(left) and left[pair] != left[pair + 4]:
-            _fetch_ahead(values, rarity, cells, marks, left, pair)
+        read += read_ahead(values, cells, right, pair)
         if pair == 0 or a != left[pair - 1]:
             for record, sign in ((left[max(pair - 1, 0)], -min(pair, 1)), (a, 1)):
                 _mark(values, cells, record, marks, sign)
@@ -278,3 +258,4 @@ def _compare(
         cosines[pair, 0] = row_words * lengths[a, 0] * lengths[b, 0]
         cosines[pair, 1] = row_grams * lengths[a, 1] * lengths[b, 1]
         cosines[pair, 2] = cell_grams * lengths[a, 2] * lengths[b, 2]
+    return read

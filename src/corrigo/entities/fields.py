@@ -12,9 +12,8 @@ from corrigo.entities.compare import EXACT, Compare, Comparisons, similarity
 from corrigo.entities.groups import Groups, Pairs, distinct
 from corrigo.entities.hashes import Counts
 from corrigo.entities.identity import identity_columns, with_few_conflicts
-from corrigo.entities.instructions import prefetch
 from corrigo.entities.table import BLANK, Table
-from corrigo.kernels import Array, int64, lean_kernel, plain
+from corrigo.kernels import Array, lean_kernel, plain
 
 # Level 0 is a blank, levels 1 to 5 are the fifths of similarity, and level 6 is exact.
 LEVELS = 7
@@ -162,9 +161,7 @@ def _ratios(
     """m / u for each comparison, where u allows for the other entities that have the commoner value."""
     zero, one = np.float32(0), np.float32(1)
     for pair in range(len(left)):
-        a, b, ahead = left[pair], right[pair], int64(right[min(pair + 8, len(right) - 1)])
-        prefetch(holders, ahead * holders.shape[1])
-        prefetch(labels, ahead)
+        a, b = left[pair], right[pair]
         apart = np.float32(labels[a] != labels[b])
         for column in range(codes.shape[1]):
             level = LEVEL_OF_CODE[codes[pair, column]]

@@ -27,7 +27,7 @@ from corrigo.kernels import Array
 # The weights are stale once the changes since their fit come to this share of the records.
 STALE_SHARE = 0.2
 RIVAL_CHANCE = 0.2
-# No single record holds a large entity together.
+# No single record holds a large entity together, unless by a rule.
 SHAKING_LOSS = 0.2
 
 
@@ -43,7 +43,9 @@ def revised(evidence: Evidence, solution: Solution, records: Records) -> tuple[E
     if fit is None or changes > STALE_SHARE * len(records) or _fills_a_column(grown, fit, new):
         return solved_anew(records, settings)
 
-    bereaved, aided_bereaved = (_left_behind(labels, stays) for labels in (solution.unaided_labels, solution.labels))
+    bereaved, aided_bereaved = (
+        _left_behind(labels, stays, solution.rules) for labels in (solution.unaided_labels, solution.labels)
+    )
     added = np.arange(len(grown) - len(new), len(grown))
     solution = upkeep.carried_over(evidence, grown, replace(solution, fit=fit._replace(changes=changes)), stays)
     touched = np.append(bereaved, added).astype(np.int32)
@@ -76,10 +78,11 @@ def _new_rows(evidence: Evidence, records: Records) -> Array:
     return rows[evidence.rows]
 
 
-def _left_behind(labels: Array, stays: Array) -> Array:
+def _left_behind(labels: Array, stays: Array, rules: Rules) -> Array:
     """Among the records that stay, those of the entities that lost enough to be judged again."""
-    lost, sizes = np.bincount(labels, ~stays), np.bincount(labels)
-    return np.flatnonzero((lost >= SHAKING_LOSS * sizes)[labels][stays])
+    shaken = np.bincount(labels, ~stays) >= SHAKING_LOSS * np.bincount(labels)
+    shaken[labels[~stays & (rules.same.any(axis=1) | rules.apart.any(axis=1))]] = True
+    return np.flatnonzero(shaken[labels][stays])
 
 
 def _fills_a_column(evidence: Evidence, fit: Fit, rows: Array) -> bool:

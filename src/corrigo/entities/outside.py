@@ -53,11 +53,10 @@ class OutsideWeights(NamedTuple):
         ranks = shares.cumsum() - shares / 2
         knots = np.unique(ranks.searchsorted(np.linspace(0, 1, KNOTS)).clip(None, len(ranks) - 1))
         slopes, errors, variance = _regress(ranks[places], np.column_stack([chances, terms]), weights)
-        # Terms that explain little of the rank would only blur the part of the chance.
-        if (
-            variance
-            > INDEPENDENT * (alone := _regress(ranks[places], np.column_stack([chances, terms[:, 0]]), weights))[2]
-        ):
+        # Terms that explain little of the rank would only blur the part of the chance. Which pairs are listed at all
+        # nearly always depends on them.
+        alone = _regress(ranks[places], np.column_stack([chances, terms[:, 0]]), weights)
+        if variance > INDEPENDENT * alone[2] and values[0] != UNLISTED:
             terms, (slopes, errors, variance) = terms[:, :1], alone
         halves = np.column_stack([np.minimum(chances, 0.5), np.maximum(chances, 0.5), terms])
         by_half, half_errors, _ = _regress(ranks[places], halves, weights)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from corrigo.entities.instructions import LANES, equal_bits
 from corrigo.kernels import Array, lean_kernel, subroutine
 
 WORD_BITS = 64
@@ -29,14 +28,10 @@ def edit_distance(letters: Array, a_start: int, a_end: int, b_start: int, b_end:
     last = one << np.uint64(rows - 1)
     rises, falls, diagonal, equal_before = ~np.uint64(0), np.uint64(0), np.uint64(0), np.uint64(0)
     distance += rows
-    in_lanes = rows if a_start + rows + LANES <= len(letters) else 0
     for column in range(columns):
         letter = letters[np.uint64(b_start + column)]
         equal = np.uint64(0)
-        # Bits past the last row never reach those before it.
-        for row in range(0, in_lanes, LANES):
-            equal |= equal_bits(letters, a_start + row, letter) << np.uint64(row)
-        for row in range(in_lanes, rows):
+        for row in range(rows):
             equal |= np.uint64(letters[np.uint64(a_start + row)] == letter) << np.uint64(row)
         swapped = ((~diagonal & equal) << one) & equal_before
         diagonal = (((equal & rises) + rises) ^ rises) | equal | falls | swapped

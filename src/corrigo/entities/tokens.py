@@ -7,13 +7,13 @@ import polars as pl
 
 from corrigo.entities.groups import inverse
 from corrigo.entities.hashes import mix, spread
-from corrigo.entities.instructions import prefetch
 from corrigo.entities.settings import Role
 from corrigo.kernels import Array, int64, lean_kernel, subroutine
 
 SPACE, ITEM_END, VALUE_END = map(ord, " ;\n")
 # Columns of `Values.spans`. A value's letters and trigrams end where those of the next value start.
 LETTERS, WORDS, GRAMS = range(3)
+READ_AHEAD = 16
 # How a column's values are cut.
 AS_TEXT, AS_LIST, AS_ONE_WORD = range(3)
 
@@ -48,18 +48,22 @@ def tokenize(columns: list[tuple[Role, pl.Series]]) -> Values:
 
 
 @subroutine
-def fetch_ahead(values: Values, cells: Array, records: Array, place: int) -> None:
-    """Start fetching the tokens of the records that follow. Each step here fetches what the next will read."""
-    width, last = cells.shape[1], len(records) - 1
-    soon, later, latest = records[min(place + 2, last)], records[min(place + 4, last)], records[min(place + 6, last)]
-    prefetch(cells, int64(latest) * width)
-    prefetch(cells, int64(latest) * width + width - 1)
-    for column in range(width):
-        prefetch(values.spans, 3 * int64(cells[later, column]))
-        prefetch(values.spans, 3 * int64(cells[later, column]) + 5)
-        start = values.spans[max(cells[soon, column], 0), WORDS]
-        prefetch(values.tokens, start)
-        prefetch(values.tokens, start + 16)
+def read_ahead(values: Values, cells: Array, records: Array, place: int) -> int:
+    """Bring the next few records into the cache, at every few places. Returns a sum that makes the reads necessary.
+
+    A large table's records lie far apart in memory, and a loop this tight waits for many of them at once.
+    """
+    total = 0
+    if place % READ_AHEAD == 0 and len(values.tokens):
+        for record in records[place : place + READ_AHEAD]:
+            for column in range(cells.shape[1]):
+                total += values.spans[cells[record, column] + 1, LETTERS]
+        for record in records[place : place + READ_AHEAD]:
+            for column in range(cells.shape[1]):
+                value = max(cells[record, column], 0)
+                total += values.tokens[values.spans[value, WORDS]] + values.tokens[values.spans[value + 1, WORDS] - 1]
+                total += values.letters[values.spans[value, LETTERS]]
+    return total
 
 
 @subroutine

@@ -197,8 +197,5 @@ def _revision(
     counts: Mapping[str, int],
     files: Sequence[StrPath] = (),
 ) -> Revision[EntityModel]:
-    evidence, solution = solved
-    revised = model.revised(evidence, solution, live)
-    if live and evidence.scores is not None:  # all was fitted again, so the feedback must teach the new weights
-        revised = revised.refitted(live)
+    revised = model.revised(*solved, live)
     return Revision(revised, revised.stored_evidence(), dict(counts), [str(Path(file).resolve()) for file in files])
