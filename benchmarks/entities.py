@@ -81,13 +81,14 @@ def ablation(data):
 
 
 def speed(data):
-    """Whole commands, from file to file. The peer runs only on the sets for which it has settings."""
+    """Whole commands, from file to file. The peer runs only on the sets for which it has settings, if it has any."""
     with TemporaryDirectory() as scratch:
         out, project = Path(scratch, "out.csv"), Path(scratch, "project.corrigo")
         command = [sys.executable, "-m", "corrigo", "resolve", data.folder / "records.csv", "--out", out]
         runs = [measure([*command, "--project", project, "--overwrite"]) for _ in range(1 + REPEATS)][1:]
         figures = {"rows": data.table.height} | {name: median(run[name] for run in runs) for name in runs[0]}
-        if data.peer and data.folder.name in runpy.run_path(data.peer)["SETTINGS"]:
+        figures["without a project"] = measure(command)
+        if data.peer and data.folder.name in runpy.run_path(data.peer).get("SETTINGS", [data.folder.name]):
             command = ["uv", "run", "-q", data.peer, data.folder, "--out", out]
             peer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
             scores = data.score(pl.read_csv(out, infer_schema=False))

@@ -61,7 +61,14 @@ def test_the_rules_hold_on_every_path(seed, tmp_path):
 
 
 def test_keys_are_cleaned_and_placeholders_force_nothing():
-    keys = {"r1": "AB-123 456", "r2": "ab123456", "r3": "N/A", "r4": "N/A", "r5": "000-00-0000", "r6": "000-00-0000"}
+    keys = {
+        "r1": "AB-123 456",
+        "r2": "https://orcid.org/ab123456",
+        "r3": "N/A",
+        "r4": "N/A",
+        "r5": "000-00-0000",
+        "r6": "000-00-0000",
+    }
     project = corrigo.resolve(with_keys(tax=keys), **RULES)
     assert [project.entity_id(f"r{n}") == project.entity_id(f"r{n + 1}") for n in (1, 3, 5)] == [True, False, False]
 

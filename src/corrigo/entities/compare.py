@@ -7,6 +7,7 @@ import numpy as np
 
 from corrigo.entities.bags import Rarity
 from corrigo.entities.groups import Pairs, joined
+from corrigo.entities.habits import Habits
 from corrigo.entities.names import name_similarity, nickname_keys
 from corrigo.entities.settings import Role
 from corrigo.entities.strings import spelling_similarity
@@ -24,7 +25,6 @@ LONGEST_SPELLING = 40
 MISPLACED = 0.7
 # However alike they are spelt, different model numbers are no more similar than this.
 OTHER_MODEL = 0.19
-QUANTILES = (np.arange(1000) + 0.5) / 1000
 
 
 class Comparisons(NamedTuple):
@@ -59,32 +59,6 @@ class _Layout(NamedTuple):
     ranks: Array  # of each value that is a number, as a share of the distinct ones in its column
     nicknames: Array
     swappable: tuple[int, int]  # two name columns that people mix up, or the same column twice
-
-
-class Habits(NamedTuple):
-    """What a comparison needs to know of the whole table."""
-
-    swappable: Array  # two name columns that people mix up, or the same column twice
-    numbers: Array  # [column of numbers, quantile]: between its distinct values
-
-    @staticmethod
-    def of(table: Table) -> "Habits":
-        short_names = [
-            place
-            for place, column in enumerate(table.columns)
-            if column.role is Role.NAME and 2 * column.values.str.contains(" ").sum() < len(column.values)
-        ] or [0]
-        numbers = [column.values.cast(float).to_numpy() for column in table.columns if column.role is Role.NUMBER]
-        quantiles = np.array([np.quantile(values if len(values) else 0, QUANTILES) for values in numbers])
-        return Habits(np.array([short_names[0], short_names[-1]]), quantiles)
-
-    def ranks(self, table: Table) -> Array:
-        ranks = np.zeros(len(table.values.spans))
-        numbers = (column for column in table.columns if column.role is Role.NUMBER)
-        for column, quantiles in zip(numbers, self.numbers, strict=True):
-            values = column.values.cast(float).to_numpy()
-            ranks[column.first : column.first + len(values)] = np.interp(values, quantiles, QUANTILES)
-        return ranks
 
 
 class Comparer:

@@ -6,9 +6,9 @@ import numpy as np
 
 from corrigo.entities.authors.background import Background
 from corrigo.entities.bags import token_holders
-from corrigo.entities.compare import Habits
 from corrigo.entities.fields import FieldWeights
 from corrigo.entities.groups import Groups
+from corrigo.entities.habits import Habits
 from corrigo.entities.hashes import Counts
 from corrigo.entities.index import Index
 from corrigo.entities.matching import MatchingWeights

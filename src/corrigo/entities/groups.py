@@ -85,6 +85,11 @@ def flagged(places: Array, count: int) -> Array:
     return flags
 
 
+def whole_entities(labels: Array, records: Array) -> Array:
+    """These records and the others of their entities, sorted."""
+    return np.flatnonzero(flagged(labels[records], len(labels))[labels]).astype(np.int32)
+
+
 def inverse(order: Array) -> Array:
     """The place of each number in a permutation."""
     places = np.empty(len(order), np.int32)

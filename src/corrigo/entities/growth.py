@@ -12,13 +12,13 @@ from corrigo.entities import upkeep
 from corrigo.entities.edges import ENTITY_LINKAGE, Edges
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.fit import Fit
-from corrigo.entities.groups import Pairs, flagged, renumbered
+from corrigo.entities.groups import Pairs, flagged, renumbered, whole_entities
 from corrigo.entities.linkage import agglomerate, components
 from corrigo.entities.records import Records, differing
 from corrigo.entities.rules import Rules
 from corrigo.entities.settings import Role, Settings
 from corrigo.entities.solution import Solution, score_pairs, solve
-from corrigo.entities.surroundings import score_around, whole_entities
+from corrigo.entities.surroundings import score_around
 from corrigo.entities.table import COMPARED_ROLES
 from corrigo.entities.text import comparable
 from corrigo.formats.cells import as_text

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, Edges
-from corrigo.entities.groups import NO_PAIRS, Pairs, among, joined, numbered, renumbered
+from corrigo.entities.groups import NO_PAIRS, Pairs, among, joined, numbered, renumbered, runs
 from corrigo.entities.hashes import hashed
 from corrigo.entities.linkage import FORBIDDEN, UNMARKED, Linkage, agglomerate, components
 from corrigo.entities.settings import Role, Settings
@@ -15,6 +15,8 @@ from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
 
 PRECISE_LINKAGE = Linkage(0.95, 0.7, 1.0)
+# These keys are often written as addresses.
+RESOLVER = r"(?i)^\s*(?:https?://)?(?:www\.|dx\.)?(?:orcid|doi)\.org/"
 
 
 class Rules(NamedTuple):
@@ -29,8 +31,8 @@ class Rules(NamedTuple):
         def values(columns: tuple[str, ...]) -> Array:
             hashes = np.zeros((cells.height, len(columns)), np.int64)
             for place, name in enumerate(columns):
-                if name in cells.columns:
-                    hashes[:, place] = hashed(comparable(as_text(cells[name]), Role.CODE).str.replace_all(" ", ""))
+                keys = comparable(as_text(cells[name]).str.replace(RESOLVER, ""), Role.CODE)
+                hashes[:, place] = hashed(keys.str.replace_all(" ", ""))
             return hashes
 
         return Rules(values(settings.same_if_equal), values(settings.apart_if_different), settings.precision_first)
@@ -50,20 +52,17 @@ class Rules(NamedTuple):
         return Rules(np.vstack([self.same, more.same]), np.vstack([self.apart, more.apart]), self.precise)
 
     def partners(self, others: "Rules") -> Pairs:
-        """Each of the other records with the first of these that has the same value in a forcing column."""
+        """Each of the other records with some of these that have its value in a forcing column.
+
+        Of those that are alike in the forbidding columns too, one stands for all.
+        """
         parts = []
         for ours, theirs in zip(self.same.T, others.same.T, strict=True):
             holders = np.flatnonzero(np.isin(ours, theirs[theirs != 0]))
-            both = (
-                pl.DataFrame({"value": theirs})
-                .with_row_index("other")
-                .join(
-                    pl.DataFrame({"value": ours[holders], "record": holders}), on="value", maintain_order="left_right"
-                )
-            )
-            kinds = _numbered_rows(self.apart[both["record"].to_numpy()])
-            firsts = both.with_columns(kind=kinds).unique(["other", "kind"], keep="first", maintain_order=True)
-            parts.append(Pairs(firsts["other"].to_numpy(), firsts["record"].to_numpy()))
+            kinds, firsts = np.unique(np.column_stack([ours[holders], self.apart[holders]]), axis=0, return_index=True)
+            starts = kinds[:, 0].searchsorted(theirs)
+            counts = kinds[:, 0].searchsorted(theirs, "right") - starts
+            parts.append(Pairs(np.repeat(np.arange(len(theirs)), counts), holders[firsts[runs(starts, counts)]]))
         return joined(*parts)
 
     def enforced(self, labels: Array, edges: Edges, same: Pairs = NO_PAIRS, different: Pairs = NO_PAIRS) -> Array:
@@ -131,11 +130,6 @@ class Rules(NamedTuple):
             numbers = numbered(values[filled])[1]
             marks[filled, place] = components(len(filled), _chain(bound[filled]).through(numbers).distinct())[numbers]
         return marks
-
-
-def _numbered_rows(values: Array) -> Array:
-    numbers: Array = np.unique(values, axis=0, return_inverse=True)[1] if values.size else np.zeros(len(values), int)
-    return numbers
 
 
 def _chain(labels: Array) -> Pairs:

@@ -9,7 +9,7 @@ from corrigo.entities.edges import LEAST_HOPE
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.excerpt import Excerpt
 from corrigo.entities.fit import Fit, RecordWeights
-from corrigo.entities.groups import Groups, Pairs, among, flagged, joined, renumbered
+from corrigo.entities.groups import Groups, Pairs, among, flagged, joined, renumbered, whole_entities
 from corrigo.entities.linkage import agglomerate
 from corrigo.entities.pairwise import PROMISING, PROVISIONAL_LINKAGE, scored
 from corrigo.entities.scores import Scores
@@ -45,11 +45,6 @@ def score_around(evidence: Evidence, solution: Solution, fit: Fit, touched: Arra
     groups, open_to_change = Groups(renumbered(labels[records])), flagged(records.searchsorted(touched), len(records))
     sources = evidence.sources[records]
     return records, _score(excerpt, fit.weights, pairs, groups, open_to_change, sources, solution.clean, random)
-
-
-def whole_entities(labels: Array, records: Array) -> Array:
-    """These records and the others of their entities, sorted."""
-    return np.flatnonzero(flagged(labels[records], len(labels))[labels]).astype(np.int32)
 
 
 def _score(

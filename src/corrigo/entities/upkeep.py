@@ -6,11 +6,11 @@ import numpy as np
 
 from corrigo.entities.authors.background import all_name_keys
 from corrigo.entities.authors.mentions import Mentions, block_keys
-from corrigo.entities.compare import Habits
 from corrigo.entities.edges import Edges
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Pairs, among, renumbered
+from corrigo.entities.habits import Habits
 from corrigo.entities.index import Index
 from corrigo.entities.rules import Rules
 from corrigo.entities.settings import Role

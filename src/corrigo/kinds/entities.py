@@ -18,7 +18,7 @@ from corrigo.entities.pair_tables import with_pairs
 from corrigo.entities.records import Records, around
 from corrigo.entities.references import References
 from corrigo.entities.rules import PRECISE_LINKAGE
-from corrigo.entities.settings import Settings
+from corrigo.entities.settings import Role, Settings
 from corrigo.entities.solution import Solution
 from corrigo.entities.truth import EntityTruth
 from corrigo.errors import CorrigoError
@@ -106,9 +106,11 @@ class EntityProject(EntityTransfer):
         tables, counts = read_tables(named), Counter(added=0, changed=0, unchanged=0)
 
         def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel] | None:
-            records = model.records
+            # A column that came later is ignored, even if it is named like a source.
+            ignored = {column: role for column, role in model.roles.items() if role is Role.IGNORE}
+            records, settings = model.records, Settings(**self._store.fact("settings")).overridden(roles=ignored)
             for name, table in tables.items():
-                records, taken = intake.with_table(records, name, table, Settings(**self._store.fact("settings")))
+                records, taken = intake.with_table(records, name, table, settings)
                 counts.update(taken)
             files = [table for table in named.values() if isinstance(table, Path)]
             if records is model.records:

@@ -1,13 +1,14 @@
 """Looking rows up against the entities. No row's result depends on the other rows."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from corrigo.entities.evidence import Evidence
-from corrigo.entities.groups import best_of_each, numbered, ranks
+from corrigo.entities.groups import best_of_each, numbered, ranks, whole_entities
 from corrigo.entities.lookup import mentions, records, words
 from corrigo.entities.lookup.candidates import NO_CANDIDATES, Candidates, Known
 from corrigo.entities.records import find_column
@@ -15,7 +16,7 @@ from corrigo.entities.rules import Rules
 from corrigo.entities.solution import Solution, fit_of
 from corrigo.entities.table import COMPARED_ROLES
 from corrigo.errors import CorrigoError
-from corrigo.formats.cells import as_text
+from corrigo.formats.cells import LIST_SEPARATOR, as_text
 from corrigo.kernels import Array
 
 Rows = pl.DataFrame | Sequence[Mapping[str, Any] | str]
@@ -51,7 +52,7 @@ def _read(evidence: Evidence, rows: Rows) -> tuple[pl.DataFrame, pl.Series]:
     else:
         if odd := [row for row in rows if not isinstance(row, Mapping | str)]:
             raise CorrigoError(f"A row is a mapping from columns to values, or text, not {type(odd[0]).__name__}.")
-        texts = pl.Series([row if isinstance(row, str) else None for row in rows], dtype=pl.String)
+        texts = pl.Series([_text(row) if isinstance(row, str) else None for row in rows], dtype=pl.String)
         mappings = [{} if isinstance(row, str) else row for row in rows]
         names = dict.fromkeys(name for row in mappings for name in row)
         given = {str(name): pl.Series([_text(row.get(name)) for row in mappings], dtype=pl.String) for name in names}
@@ -67,7 +68,11 @@ def _read(evidence: Evidence, rows: Rows) -> tuple[pl.DataFrame, pl.Series]:
 
 
 def _text(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else as_text(pl.Series([value], strict=False))[0]
+    if isinstance(value, list | tuple):
+        return LIST_SEPARATOR.join(filter(None, map(_text, value)))
+    if isinstance(value, float | date):
+        return as_text(pl.Series([value]))[0]  # type: ignore[no-any-return]
+    return None if value is None else str(value).encode(errors="replace").decode()
 
 
 def _candidates(known: Known, cells: pl.DataFrame, texts: pl.Series) -> Candidates:
@@ -88,16 +93,17 @@ def _under_rules(found: Candidates, known: Known, rules: Rules, of_rows: Rules) 
     """An entity with another value in a forbidding column is out, and then one with a forcing value has no rival."""
     forced = rules.partners(of_rows)
     found = Candidates.joined([Candidates(*forced, np.full(len(forced.left), np.inf)), found])
-    if rules.apart.shape[1]:
-        candidate, members = known.members(found.record)
-        ours, theirs = of_rows.apart[found.row[candidate]], rules.apart[members]
+    entities = known.labels[found.record].astype(np.int64)
+    for theirs, ours in zip(rules.apart.T, of_rows.apart[found.row].T, strict=True):
+        holders = whole_entities(known.labels, found.record)
+        holders = holders[theirs[holders] != 0]
         # Where the owner has linked two values, either will do.
-        for clashing, equal in zip(((ours != theirs) & (ours != 0) & (theirs != 0)).T, (ours == theirs).T, strict=True):
-            out = np.bincount(candidate, clashing, len(found.row)) * (
-                np.bincount(candidate, equal, len(found.row)) == 0
-            )
-            found = found._replace(log_odds=np.where(out, -np.inf, found.log_odds))
-    keys = numbered(found.row.astype(np.int64) << 32 | known.labels[found.record])[1]
+        held = np.isin(
+            entities << 32 | ours >> 31, known.labels[holders].astype(np.int64) << 32 | theirs[holders] >> 31
+        )
+        clashing = (ours != 0) & np.isin(entities, known.labels[holders]) & ~held
+        found = found._replace(log_odds=np.where(clashing, -np.inf, found.log_odds))
+    keys = numbered(found.row.astype(np.int64) << 32 | entities)[1]
     return found.take(best_of_each(keys, found.log_odds))
 
 

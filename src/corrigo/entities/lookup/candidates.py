@@ -8,7 +8,7 @@ import polars as pl
 
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.fit import Fit
-from corrigo.entities.groups import Groups, flagged, numbered
+from corrigo.entities.groups import Groups, numbered, runs, whole_entities
 from corrigo.entities.table import COMPARED_ROLES
 from corrigo.kernels import Array
 
@@ -40,12 +40,13 @@ class Known(NamedTuple):
     fit: Fit
     labels: Array
 
-    def members(self, records: Array) -> tuple[Array, Array]:
-        """All the records of each one's entity, beside its place among these."""
-        fellows = np.flatnonzero(flagged(self.labels[records], len(self.labels))[self.labels])
+    def members(self, records: Array, most: int) -> tuple[Array, Array]:
+        """The first few records of each one's entity, beside its place among these."""
+        fellows = whole_entities(self.labels, records)
         entities, labels = numbered(self.labels[fellows])
         groups, wanted = Groups(labels), entities.searchsorted(self.labels[records])
-        return np.repeat(np.arange(len(records)), groups.sizes[wanted]), fellows[groups.members_of(wanted)]
+        counts = np.minimum(groups.sizes[wanted], most)
+        return np.repeat(np.arange(len(records)), counts), fellows[groups.members[runs(groups.starts[wanted], counts)]]
 
     def text(self, cells: pl.DataFrame) -> pl.Series:
         """The compared cells of each row, end to end."""

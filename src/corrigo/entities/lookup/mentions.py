@@ -7,10 +7,9 @@ from corrigo.entities.authors.mentions import Mentions, possible_blocks
 from corrigo.entities.authors.namesakes import Namesakes
 from corrigo.entities.authors.people import full_names, list_items, name_parts
 from corrigo.entities.authors.scoring import FINAL, block_bags, mean_bags, similarity
-from corrigo.entities.groups import Groups, Pairs, best_of_each, numbered
+from corrigo.entities.groups import Groups, best_of_each, numbered
 from corrigo.entities.lookup.candidates import Candidates, Known
 from corrigo.entities.search import nearest_to_first
-from corrigo.kernels import Array
 
 ENTITIES, MENTIONS = 200, 100
 FAINTEST = 0.002
@@ -31,12 +30,6 @@ def readable(known: Known, rows: pl.DataFrame) -> pl.Series:
 
 
 def candidates(known: Known, rows: pl.DataFrame) -> Candidates:
-    found, features = described(known, rows)
-    return Candidates(*found, features @ CALIBRATION)
-
-
-def described(known: Known, rows: pl.DataFrame) -> tuple[Pairs, Array]:
-    """Each row beside the most similar mention of each person near it, and the features of that."""
     evidence, fit, labels = known
     assert fit.background is not None
     roles, count = evidence.settings.roles, rows.height
@@ -60,4 +53,4 @@ def described(known: Known, rows: pl.DataFrame) -> tuple[Pairs, Array]:
     best = best_of_each(candidate, contents)
     margin = np.log(np.maximum(similarity(content, factor), FAINTEST) / FINAL.cut)
     features = [np.ones(len(best)), margin, np.log(sizes), np.log(np.maximum(factor, 0.01))]
-    return Pairs(near.left, records[chosen[best] - count]), np.stack(features, axis=1)
+    return Candidates(near.left, records[chosen[best] - count], CALIBRATION @ features)

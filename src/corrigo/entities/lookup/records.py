@@ -12,7 +12,7 @@ from corrigo.entities.table import encode_like
 from corrigo.kernels import Array
 
 NEIGHBOURS = 24
-# An entity is judged on its records among the nearest, and on this many of its own choosing.
+# An entity is judged on its records among the nearest, and on its first few.
 MEMBERS = 4
 USUAL_SIMILARITY = 0.8
 # Fitted to rows held out of public tables. Of a constant, the entity's log-odds, its best record's, and the names.
@@ -20,22 +20,13 @@ CALIBRATION = np.array([0.27, 0.62, 0.38, 1.8])
 
 
 def candidates(known: Known, rows: pl.DataFrame) -> Candidates:
-    found, features = described(known, rows)
-    return Candidates(*found, features @ CALIBRATION)
-
-
-def described(known: Known, rows: pl.DataFrame) -> tuple[Pairs, Array]:
-    """Each row beside the most similar record of each entity near it, and the features of that."""
     evidence, fit, labels = known
     assert fit.weights is not None
     roles, count = evidence.settings.roles, rows.height
     index = Index.of(encode_like(rows, roles, fit.layout), fit.index.trigrams)
     near = fit.index.nearest(index, fit.tokens, fit.groups, NEIGHBOURS)
-    place, members = known.members(near.right)
-    few = np.arange(len(place)) - place.searchsorted(place) < MEMBERS
-    keys = distinct(
-        np.append(near.left, near.left[place[few]]).astype(np.int64) << 32 | np.append(near.right, members[few])
-    )
+    place, members = known.members(near.right, MEMBERS)
+    keys = distinct(np.append(near.left, near.left[place]).astype(np.int64) << 32 | np.append(near.right, members))
     row, record = Pairs.of_keys(keys)
     records = distinct(record)
 
@@ -48,7 +39,7 @@ def described(known: Known, rows: pl.DataFrame) -> tuple[Pairs, Array]:
     names = compared.columns[best][:, model.names]
     alike = ((similarity(names) - USUAL_SIMILARITY) * (names != MISSING)).sum(axis=1) / max(names.shape[1], 1)
     features = [np.ones(len(best)), _softened(together), _softened(own[best]), alike]
-    return Pairs(row[best], record[best]), np.stack(features, axis=1)
+    return Candidates(row[best], record[best], CALIBRATION @ features)
 
 
 def _softened(log_odds: Array) -> Array:
