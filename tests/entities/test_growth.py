@@ -138,6 +138,13 @@ def test_a_column_that_was_empty_is_learned_once_it_is_filled():
     assert "phone" in [row["field"] for row in project.explain("r1", "r2").evidence]
 
 
+def test_a_table_with_nothing_to_compare_grows_too():
+    project = corrigo.resolve(OLD[:5].select("id", "city"), roles={"city": "ignore"})
+    project.add(NEW[:2].select("id", "city", source=pl.lit("web")))
+    project.add(NEW[:3].select("id", "city", source=pl.lit("shop")))
+    assert project.summary()["entities"] == 8 and project.match(["Albany"])["entity"].to_list() == [None]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

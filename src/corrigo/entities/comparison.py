@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from corrigo.entities.authors.mentions import Mentions
 from corrigo.entities.authors.namesakes import Namesakes
@@ -59,14 +60,11 @@ def _record_fields(evidence: Evidence, fit: Fit, records: Array) -> tuple[list[d
     model = excerpt.model()
     compared = excerpt.compare(THE_PAIR)
     facts = model.evidence(compared)
-    codes, fields = compared.columns[0], []
-    for column, code, alike, weight in zip(
-        excerpt.table.columns, codes, similarity(codes), facts[0, WEIGHT], strict=True
-    ):
+    fields = []
+    for column, code, weight in zip(excerpt.table.columns, compared.columns[0], facts[0, WEIGHT], strict=True):
         name = f"{column.name} (model number)" if column.derived else column.name
-        fields.append(
-            _field(name, cells[column.name].to_list(), None if code == MISSING else alike, code == EXACT, weight)
-        )
+        alike = None if code == MISSING else float(similarity(code))
+        fields.append(_field(name, cells[column.name].to_list(), alike, code == EXACT, weight))
     return [fields[place] for place in np.argsort(fit.layout[:, 0], kind="stable")], float(model.log_odds(facts)[0])
 
 
@@ -84,13 +82,10 @@ def _mention_fields(evidence: Evidence, fit: Fit, records: Array) -> tuple[list[
     alike = None if mentions.names["last"].has_nulls() else 1.0 if same else SIMILAR * (factor[0] > 0)
     fields = [_field(" ".join(cells[:, fit.background.reading.names].columns), names.to_list(), alike, same, by_name)]
     for field, cosine, part in zip(mentions.fields, cosines, parts, strict=True):
-        name, values = (
-            ("topics", [None, None])
-            if field.column < 0
-            else (cells.columns[field.column], cells[:, field.column].to_list())
-        )
+        column = cells[:, field.column] if field.column >= 0 else pl.Series("topics", [None, None])
+        alike = None if np.isnan(cosine) else max(cosine, 0)
         weight = (in_all - by_name) * part / max(parts.sum(), 1e-9)
-        fields.append(_field(name, values, None if np.isnan(cosine) else max(cosine, 0), cosine > 0.999, weight))
+        fields.append(_field(column.name, column.to_list(), alike, cosine > 0.999, weight))
     return fields, float(in_all)
 
 

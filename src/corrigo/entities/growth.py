@@ -70,11 +70,10 @@ def _new_rows(evidence: Evidence, records: Records) -> Array:
     read = list(dict.fromkeys([*read, *settings.same_if_equal, *settings.apart_if_different]))
     rows = old.rows_in(records)
     there = np.flatnonzero(rows >= 0)
-    in_place = np.array_equal(rows, np.arange(len(old)))
-    before, after = (
-        (old.cells, records.cells.head(len(old))) if in_place else (old.cells[there], records.cells[rows[there]])
-    )
-    rows[there[differing(before[:, read], after[:, read]).to_numpy()]] = -1
+    before, after = old.cells, records.cells.head(len(old))
+    if not np.array_equal(rows, np.arange(len(old))):
+        before, after = old.cells[there], records.cells[rows[there]]
+    rows[there[differing(before, after[:, read]).arg_true().to_numpy()]] = -1
     return rows[evidence.rows]
 
 
@@ -127,9 +126,8 @@ def _regrouped_under_weights(solution: Solution, touched: Array) -> Solution:
     fellows = whole_entities(solution.unaided_labels, touched)
     records = whole_entities(solution.labels, np.concatenate([fellows, rivals]))
     inside = edges.take(edges.inside(flagged(records, len(flags)))).local(records)
-    return replace(
-        solution, labels=_regrouped(solution.labels, records, inside, solution.rules.take(records), touched)[0]
-    )
+    labels, _ = _regrouped(solution.labels, records, inside, solution.rules.take(records), touched)
+    return replace(solution, labels=labels)
 
 
 def _regrouped(labels: Array, records: Array, edges: Edges, rules: Rules, touched: Array) -> tuple[Array, Array]:

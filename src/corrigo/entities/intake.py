@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from corrigo.entities.records import (
@@ -40,16 +41,7 @@ def with_table(records: Records, name: str, table: pl.DataFrame, settings: Setti
 
     grown = stacked([records.cells, cells.filter(~known)])
     if changed.any():
-        rows, fresh = (
-            places.filter(known).filter(changed),
-            stacked([grown.clear(), cells.filter(known).filter(changed)]),
-        )
-        origins = pl.int_range(grown.height, eager=True).scatter(
-            rows, grown.height + pl.int_range(len(rows), eager=True)
-        )
-        grown = grown.with_columns(
-            pl.concat([grown[column], fresh[column]]).gather(origins) for column in cells.columns
-        )
+        grown = _overwritten(grown, places.filter(known).filter(changed), cells.filter(known).filter(changed))
     pairs = _pairs_without(records, ids.filter(known).filter(changed))
     files = None if records.files is None else records.files.clone().extend_constant(name, counts["added"])
     ids, sources = pl.concat([records.ids, ids.filter(~known)]), pl.concat([records.sources, sources.filter(~known)])
@@ -64,13 +56,14 @@ def without(records: Records, ids: Sequence[str]) -> Records:
     if not kept.any():
         raise CorrigoError("A project must keep at least one record. To be rid of them all, delete the project.")
     files = None if records.files is None else records.files.filter(kept)
-    return Records(
-        records.ids.filter(kept),
-        records.sources.filter(kept),
-        records.cells.filter(kept),
-        files,
-        _pairs_without(records, wanted),
-    )
+    ids_kept, sources = records.ids.filter(kept), records.sources.filter(kept)
+    return Records(ids_kept, sources, records.cells.filter(kept), files, _pairs_without(records, wanted))
+
+
+def _overwritten(cells: pl.DataFrame, rows: pl.Series, fresh: pl.DataFrame) -> pl.DataFrame:
+    both, origins = stacked([cells, fresh]), np.arange(cells.height)
+    origins[rows.to_numpy()] = cells.height + np.arange(fresh.height)
+    return cells.with_columns(both[column].gather(origins) for column in fresh.columns)
 
 
 def _pairs_without(records: Records, ids: pl.Series) -> pl.DataFrame | None:

@@ -27,11 +27,8 @@ class Listed(NamedTuple):
 
     def of(self, pairs: Pairs) -> Array:
         """Each pair's score, or NaN where the tool may not have seen both records."""
-        keys = pairs.keys()
-        scores, listed = (
-            np.where(np.logical_and(*pairs.through(self.records)), UNLISTED, np.nan),
-            among(keys, self.keys),
-        )
+        keys, scores = pairs.keys(), np.where(np.logical_and(*pairs.through(self.records)), UNLISTED, np.nan)
+        listed = among(keys, self.keys)
         scores[listed] = self.scores[self.keys.searchsorted(keys[listed])]
         return scores
 

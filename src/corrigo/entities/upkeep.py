@@ -69,14 +69,11 @@ def _forgetting(old: Evidence, new: Evidence, fit: Fit, gone: Array) -> Fit:
     fit = fit._replace(tokens=fit.tokens.without(Index.of(table, trigrams=True).keys))
     if (weights := fit.weights) is not None:
         values = weights.values.without(table.cell_keys().ravel())
-        aliases = weights.aliases[
-            np.logical_and(*(among(side, values.keys) for side in Pairs.of_keys(weights.aliases)))
-        ]
-        habits = weights.habits
-        if len(numbers := fit.layout[table.having(Role.NUMBER)]):
-            habits = habits._replace(
-                numbers=Habits.of(encode_like(new.cells(np.arange(len(new))), roles, numbers)).numbers
-            )
+        held = np.logical_and(*(among(side, values.keys) for side in Pairs.of_keys(weights.aliases)))
+        habits, aliases = weights.habits, weights.aliases[held]
+        if len(layout := fit.layout[table.having(Role.NUMBER)]):  # quantiles would give a removed number away
+            numbers = encode_like(new.cells(np.arange(len(new))), roles, layout)
+            habits = habits._replace(numbers=Habits.of(numbers).numbers)
         fit = fit._replace(weights=weights._replace(values=values, aliases=aliases, habits=habits))
     if (background := fit.background) is not None:
         mentions = Mentions.against(cells, roles, background)
