@@ -2,6 +2,7 @@ import pytest
 
 import corrigo
 from corrigo import CorrigoError
+from corrigo.kinds.graph_model import GraphModel
 
 
 @pytest.fixture
@@ -78,3 +79,22 @@ def test_variables_are_found_by_name_or_state(graph):
     ]
     total, rows = project.search(offset=1, limit=1)
     assert (total, [row["variable"] for row in rows]) == (4, ["die"])
+
+
+def test_an_explanation_compares_the_beliefs_with_and_without_feedback(graph):
+    project = corrigo.infer(graph)
+    answer = project.answer(question_ids(project)["left"], "on")
+    explanation = project.explain("right")
+    assert explanation.evidence[0] == {"option": "on", "probability": 1, "without_feedback": 0.5}
+    assert [verdict.feedback.id for verdict in explanation.feedback] == [answer]
+
+
+def test_beliefs_saved_without_the_unaided_marginals_work_them_out(graph):
+    project = corrigo.infer(graph)
+    project.answer(question_ids(project)["die"], 1)
+    live = project.feedback()
+    model = GraphModel(graph.infer(), live=live)
+    saved = {name: array for name, array in model.beliefs().items() if name != "unaided"}
+    restored = GraphModel(model.inferred, live=live, saved=saved)
+    assert restored.holds(live[0])
+    assert restored.opinion(live[0]).chance == pytest.approx(0.1)
