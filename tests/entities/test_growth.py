@@ -57,6 +57,18 @@ def test_a_changed_row_moves_and_keeps_the_cells_that_were_not_given():
     assert project.result().row(1, named=True).items() >= {"id": "r2", "city": TABLE["city"][1]}.items()
 
 
+def test_a_question_lapses_when_one_of_its_rows_changes_or_leaves():
+    project = corrigo.resolve(TABLE)
+    changed, removed, kept = project.ask(3)
+    project.add(TABLE[:1].with_columns(id=pl.lit(changed.subject[0])))
+    project.remove(removed.subject[0])
+    project.add(TABLE[:1].with_columns(id=pl.lit(removed.subject[0])))
+    project.answer(kept.id, "same")
+    for question in (changed, removed):
+        with pytest.raises(CorrigoError, match="no question"):
+            project.answer(question.id, "same")
+
+
 def test_a_reopened_project_adds_as_the_first_would_without_reading_the_table(tmp_path):
     with corrigo.resolve(OLD, project=tmp_path / "p.corrigo") as project:
         project.link(["r40", "r41"])

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,8 +24,14 @@ from corrigo.formats.cells import as_text
 UNNAMED = "added"  # dataframes are named so, lest they be taken for the project's first tables
 
 
-def with_table(records: Records, name: str, table: pl.DataFrame, settings: Settings) -> tuple[Records, dict[str, int]]:
-    """The records with this table's rows, and how many are `added`, `changed` and `unchanged`.
+class Intake(NamedTuple):
+    records: Records
+    counts: dict[str, int]  # of the rows that are `added`, `changed` and `unchanged`
+    changed: list[str]
+
+
+def with_table(records: Records, name: str, table: pl.DataFrame, settings: Settings) -> Intake:
+    """The records with this table's rows.
 
     A known record keeps its place, its source, and its cells in the columns that the table lacks.
     """
@@ -37,15 +44,17 @@ def with_table(records: Records, name: str, table: pl.DataFrame, settings: Setti
     changed = differing(records.cells[places.filter(known)], cells.filter(known))
     counts = {"added": places.null_count(), "changed": int(changed.sum()), "unchanged": int((~changed).sum())}
     if counts["unchanged"] == table.height:
-        return records, counts
+        return Intake(records, counts, [])
 
     grown = stacked([records.cells, cells.filter(~known)])
     if changed.any():
         grown = _overwritten(grown, places.filter(known).filter(changed), cells.filter(known).filter(changed))
-    pairs = _pairs_without(records, ids.filter(known).filter(changed))
+    changed_ids = ids.filter(known).filter(changed)
     files = None if records.files is None else records.files.clone().extend_constant(name, counts["added"])
     ids, sources = pl.concat([records.ids, ids.filter(~known)]), pl.concat([records.sources, sources.filter(~known)])
-    return Records(ids, sources, grown, files, pairs), counts
+    return Intake(
+        Records(ids, sources, grown, files, _pairs_without(records, changed_ids)), counts, changed_ids.to_list()
+    )
 
 
 def without(records: Records, ids: Sequence[str]) -> Records:

@@ -110,8 +110,10 @@ class EntityProject(EntityTransfer):
             ignored = {column: role for column, role in model.roles.items() if role is Role.IGNORE}
             records, settings = model.records, Settings(**self._store.fact("settings")).overridden(roles=ignored)
             for name, table in tables.items():
-                records, taken = intake.with_table(records, name, table, settings)
+                records, taken, changed = intake.with_table(records, name, table, settings)
                 counts.update(taken)
+                if changed:  # an answer would be about what the row said before
+                    self._store.forget_subjects(changed)
             files = [table for table in named.values() if isinstance(table, Path)]
             if records is model.records:
                 return None
@@ -145,6 +147,7 @@ class EntityProject(EntityTransfer):
 
         def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel]:
             kept = intake.without(model.records, ids)
+            self._store.forget_subjects(ids)  # the id may come back for another row
             return _revision(model, growth.revised(model.evidence, model.solution, kept), live, counts)
 
         if ids:
