@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from corrigo.errors import CorrigoError
-from corrigo.model import Explanation, Feedback, Verdict
+from corrigo.model import Explanation, Feedback, Subject, Verdict
 from corrigo.replica import KindModel, Replica, check_user
 from corrigo.review.panel import Reviewer
 from corrigo.review.verdicts import Verdicts
@@ -28,7 +28,7 @@ class Crediting(Replica[KindModel]):
             return self._store.entries_after(0)
 
     def undo(self, feedback_id: int | None = None, *, user: str | None = None) -> int:
-        """Take back one entry, or all of a named user's. Given both, the entry must be that user's own."""
+        """Take back one answer, edit, skip or ruling, or all of a user's. Given both, it must be their own."""
 
         def append(_: KindModel) -> int:
             entries = [entry for entry in self._log.standing.values() if user in (None, entry.user)]
@@ -36,6 +36,9 @@ class Crediting(Replica[KindModel]):
             if not undone:
                 what = "feedback" if feedback_id is None else f"feedback {feedback_id!r}"
                 raise CorrigoError(f"There is no {what}{f' from {user}' if user else ''} to undo.")
+            rulings = (entry for entry in self._log.standing.values() if entry.action == "reject")
+            if user and feedback_id and any(ruling.subject == undone for ruling in rulings):
+                raise CorrigoError(f"The owner has ruled on feedback {feedback_id}, so only the owner can undo it.")
             return self._store.append("undo", undone, user=None if feedback_id is None else user)
 
         if feedback_id is None and user is None:
@@ -72,14 +75,16 @@ class Crediting(Replica[KindModel]):
     def settle(self, feedback_id: int, right: bool) -> int:
         """As the owner, make another person's entry bind, or reject it and all that say the same. It can be undone."""
 
-        def append(_: KindModel) -> int:
+        def append(model: KindModel) -> int:
             entry = self._live_entry(feedback_id)
             if entry.binding and not right:
                 raise CorrigoError(f"Feedback {feedback_id} binds, so it cannot be rejected. Undo it instead.")
             if right:
-                return self._store.append(entry.action, entry.subject, entry.value)
+                return self._store.append(entry.action, self._present_subject(model, entry), entry.value)
             return self._store.append("reject", (entry.id,))
 
+        if right not in (True, False):
+            raise CorrigoError(f"Say whether it is right with True or False, not {right!r}.")
         return self._record(append, None)
 
     def weigh_by_acceptance(self, sensitivity: float = 1.0) -> int:
@@ -87,6 +92,10 @@ class Crediting(Replica[KindModel]):
         if not isinstance(sensitivity, int | float) or not 0 <= sensitivity <= 10:
             raise CorrigoError(f"The sensitivity is a number from 0 to 10, not {sensitivity!r}.")
         return self._record(lambda _: self._store.append("weighing", (), float(sensitivity)), None)
+
+    def _present_subject(self, model: KindModel, entry: Feedback) -> Subject:
+        """An entry's subject as a new entry would have to name it."""
+        return entry.subject
 
     def _live_entry(self, feedback_id: int) -> Feedback:
         if (entry := self._panel.entry(feedback_id)) is None:

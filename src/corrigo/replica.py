@@ -149,13 +149,23 @@ class Replica(ABC, Generic[KindModel]):
             self._has_recorded = True
             return entry_id
 
-    def _record_all(self, append: Callable[[KindModel], list[int]]) -> list[int]:
-        """As `_record` for many entries, which the model takes in at once. So other processes load it anew."""
+    def _record_all(self, append: Callable[[KindModel, Callable[[], None]], list[int]]) -> list[int]:
+        """As `_record` for many entries, which the model takes in at once. So other processes load it anew.
+
+        `append` also gets a function that applies what it has logged so far.
+        """
+
+        def unseen() -> list[Feedback]:
+            return [each for entry in self._store.entries_after(self._log.position) for each in self._log.apply(entry)]
+
+        def apply_so_far(model: KindModel) -> None:
+            if changed := unseen():
+                self._panel.apply(model, self._log.standing, changed)
+
         with self._changing() as model:
-            before, ids = model.decisions(), append(model)
-            if ids:
-                entries = self._store.entries_after(self._log.position)
-                self._replace(model, model, [each for entry in entries for each in self._log.apply(entry)])
+            before = model.decisions()
+            if ids := append(model, lambda: apply_so_far(model)):
+                self._replace(model, model, unseen())
                 self._store.note_effect(ids[-1], model.differences(before))
             return ids
 

@@ -68,7 +68,10 @@ def test_a_description_names_the_one_entity_that_fits(project, groups):
         (lambda project: project.correct("r1", "name", "x" * 20_000), "up to 10,000"),
         (lambda project: project.prefer("phone", source="crm"), "no source 'crm'"),
         (lambda project: project.prefer("phone", newest="name"), "neither dates nor numbers"),
-        (lambda project: project.forget(["r1", "nobody"]), "nothing of a record 'nobody'"),
+        (lambda project: project.forget(["nobody"]), "nothing of 'nobody'"),
+        (lambda project: project.settle(1, "wrong"), "True or False"),
+        (lambda project: project.correct("r1", "name", object()), "cannot be a field's value"),
+        (lambda project: project.edit(pl.DataFrame({"action": ["correct"], "records": ["r1"]})), "no column value"),
         (lambda project: project.entity("e9999"), "no entity"),
         (lambda project: project.explain("r1"), "two different records"),
         (lambda project: project.edit(pl.DataFrame({"action": ["link", "join"], "records": ["r1;r2"] * 2})), "edit 2"),
@@ -190,3 +193,62 @@ def test_dedupes_labels_become_answers(project, groups, tmp_path, caplog):
     (tmp_path / "training.json").write_text("[1, 2]")
     with pytest.raises(CorrigoError, match="not dedupe's training file"):
         project.import_dedupe(tmp_path / "training.json")
+
+
+def test_settling_an_entry_binds_its_stand_ins(project, groups):
+    entry = project.link([groups[0][0], groups[1][0]], user="ana")
+    project.add(rekeyed(lambda record: f"r{int(record[1:]) % len(TRUTH) + 1}"))
+    project.settle(entry, True)
+    assert project.feedback()[-1].subject == tuple(f"r{int(each[0][1:]) % len(TRUTH) + 1}" for each in groups[:2])
+
+
+def test_an_entry_that_was_ruled_wrong_cannot_be_withdrawn_and_refutes_no_smaller_one(project, groups):
+    first, second, third = (group[0] for group in groups[:3])
+    wide, narrow = project.link([first, second, third], user="ana"), project.link([first, second], user="bo")
+    project.settle(wide, False)
+    assert [each.checked for each in project.reviewers()] == [1, 0] and project.verdicts([narrow])[0].feedback.weight
+    with pytest.raises(CorrigoError, match="only the owner"):
+        project.undo(wide, user="ana")
+
+
+def test_the_rows_of_a_file_count_in_order(project, groups):
+    stray, one, other = groups[0][0], groups[1][0], groups[2][0]
+    rows = [("move", stray, one), ("move", stray, other), ("link", f"{one};{groups[3][0]}", "")]
+    rows += [("separate", one, groups[3][0]), rows[-1], ("split", groups[4][0], "")]
+    table = pl.DataFrame(rows, ["action", "records", "others"], orient="row")
+    for _ in range(2):
+        project.edit(table)
+        assert together(project, stray, other) and not together(project, one, other)
+        assert together(project, one, groups[3][0]) and project.entity_of(groups[4][0]) == groups[4][:1]
+
+
+def test_edits_are_refused_where_too_few_columns_identify_their_records(project, groups, tmp_path):
+    project.link([groups[0][0], groups[1][0]])
+    project.export_feedback(tmp_path / "edits.csv")
+    renamed = rekeyed(lambda record: f"k{record}").rename(
+        lambda name: name if name in ("id", "city") else f"old_{name}"
+    )
+    with pytest.raises(CorrigoError, match="cannot tell which records"):
+        corrigo.resolve(renamed).edit(tmp_path / "edits.csv")
+
+
+@pytest.mark.parametrize("afresh", [False, True])
+def test_identical_rows_stay_apart_under_new_ids(tmp_path, afresh):
+    table = pl.concat([TABLE, TABLE[:1].with_columns(id=pl.lit("twin"))])
+    project, renamed = corrigo.resolve(table), table.with_columns(id="k" + pl.col("id"))
+    project.separate(["r1"], ["twin"])
+    project.export_feedback(tmp_path / "edits.jsonl")
+    if afresh:
+        (project := corrigo.resolve(renamed)).edit(tmp_path / "edits.jsonl")
+    else:
+        project.add(renamed)
+        project.remove(table["id"])
+    assert not together(project, "kr1", "ktwin")
+
+
+def test_forgetting_a_stand_in_keeps_the_correction_that_it_stood_in_for(project, groups):
+    project.correct(groups[0][0], "city", "Paris")
+    project.remove(groups[0][:1])
+    (mention,) = project._model.references.mentions.values()
+    assert project.forget([mention.stand_in, "nobody"]) == {"forgotten": 1}
+    assert "Paris" in project.result(golden=True)["city"]

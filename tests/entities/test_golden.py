@@ -26,6 +26,11 @@ def golden(project, column):
         (["JOSE SILVA", "jose silva", "jose silva", "José Silva"], "José Silva"),
         (["N/A", "N/A", "unknown", "Mei Chen"], "Mei Chen"),
         (["Mei Chen"] * 9 + ["Mei Chen Ltd Old"], "Mei Chen"),
+        (["5 High St"] * 5 + ["52 High St"], "5 High St"),
+        (["UK"] * 5 + ["Ukraine"], "UK"),
+        (["Li Na"] * 5 + ["Lin Na"], "Li Na"),
+        (["王伟"] * 2 + ["王伟明"], "王伟"),
+        (["IBM"] * 3 + ["Ibm"], "IBM"),
         ([None, " "], None),
     ],
 )
@@ -44,6 +49,22 @@ def test_a_value_has_its_share_of_the_backing_and_its_origin():
 def test_lists_are_combined_with_the_commonest_items_first():
     combined = golden(one_entity(tags=["red; blue", "Blue | green", "Blue;red", None]), "tags")[0]
     assert combined.lower() == "blue; red; green"
+
+
+@pytest.mark.parametrize("values", [["A+", "A-"], ["$5", "€5"], ["-5", "5"]])
+def test_signs_make_another_value(values):
+    assert golden(one_entity(phone=values), "phone")[1] == 0.5
+
+
+def test_a_list_keeps_items_that_differ_in_a_sign_and_drops_placeholders():
+    assert set(golden(one_entity(tags=["C++; C", "C#", "n/a"]), "tags")[0].split("; ")) == {"C++", "C", "C#"}
+
+
+def test_the_newest_value_is_by_the_clock_and_is_no_placeholder():
+    seen = ["2024-05-01 11:00 AM", "2024-05-01 1:00 PM", "2024-05-01 12:30 AM", "2025-01-01"]
+    project = one_entity(phone=["1", "2", "3", "N/A"], seen=seen)
+    older, newer = project.prefer("phone", newest=True), project.prefer("phone", newest="seen")
+    assert golden(project, "phone")[0] == "2" and project.conflicts() == [(older, newer)]
 
 
 def test_the_owners_correction_holds_and_a_newer_one_overrules_it():

@@ -86,12 +86,20 @@ def _stated(table: pl.DataFrame, name: str, settings: Settings, required: Sequen
             continue
         wanted = [getattr(settings, role) or role, *USUAL_NAMES[role]]
         if found := _column(table, name, role, wanted) if role in required else _find(table, wanted):
-            cells[role], table = as_text(table[found]).str.strip_chars().replace("", None), table.drop(found)
+            cells[role] = _spelt_alike(as_text(table[found]).str.strip_chars().replace("", None))
+            table = table.drop(found)
     stance = cells.pop("stance").str.to_lowercase()
     if unknown := set(stance.drop_nulls().unique()) - {*SUPPORTING, *DENYING, *NEUTRAL}:
         raise CorrigoError(f"{name} has the stance {min(unknown)!r}. A stance is support, deny, neutral or blank.")
     cells["value"] = cells["value"].set(stance.is_in(NEUTRAL).fill_null(False), None)
     return pl.DataFrame(cells).with_columns(denies=stance.is_in(DENYING).fill_null(False))
+
+
+def _spelt_alike(texts: pl.Series) -> pl.Series:
+    """Texts that differ only in how Unicode composes their letters take the first one's form."""
+    if (texts.str.len_bytes() == texts.str.len_chars()).all():
+        return texts
+    return texts.to_frame().select(pl.first().first().over(pl.first().str.normalize("NFC"))).to_series()
 
 
 def _without_blanks(rows: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -104,7 +104,7 @@ def move(path: Path, records: tuple[str, ...], to: str, user: str | None, as_jso
         say_recorded(project, project.move(records, to, user=user), as_json)
 
 
-@edit.command()
+@edit.command(context_settings={"ignore_unknown_options": True})  # a value may start with a minus
 @click.argument("record")
 @click.argument("column")
 @click.argument("value")

@@ -45,6 +45,15 @@ def copies(evidence: Evidence, wanted: Sequence[Cells]) -> list[list[str]]:
     return found
 
 
+def dealt(names: Sequence[str], found: Sequence[list[str]]) -> list[str | None]:
+    """One of its copies for each name, as far as they go round. Two names with the same copies get different ones."""
+    hands: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+    turns = [
+        (hand := hands[tuple(own[:1])]).setdefault(name, len(hand)) for name, own in zip(names, found, strict=True)
+    ]
+    return [own[turn] if turn < len(own) else None for turn, own in zip(turns, found, strict=True)]
+
+
 def likeness(one: Cells, other: Cells) -> float:
     """The share of their runs of three letters that two records have in common."""
     ours, theirs = (

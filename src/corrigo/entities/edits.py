@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
@@ -11,6 +12,7 @@ from corrigo.entities.records import find_column
 from corrigo.entities.references import GONE
 from corrigo.entities.settings import Role
 from corrigo.errors import CorrigoError
+from corrigo.formats.cells import as_text
 from corrigo.model import Subject
 
 # A record's id, or a description: some of its values by column, or text such as "like:F. Pereira McCallum".
@@ -18,13 +20,14 @@ Record = str | int | Mapping[str, Any]
 Edit = tuple[str, Subject, Any]  # an action, its subject and its value
 
 LIKE = "like:"
-LEAST_MATCH, LEAST_SHARE = 0.02, 0.8  # of the best entity for a description: its chance, and its share of all theirs
+LEAST_MATCH, LEAST_SHARE = 0.2, 0.8  # of the best entity for a description: its chance, and its share of all theirs
 MOST_PAIRS, LONGEST_VALUE = 2_000_000, 10_000
 
 
 def linking(model: EntityModel, records: Iterable[Record], but: Iterable[Record] = ()) -> Edit:
     apart = record_ids(model, but)
-    together = tuple(record for record in record_ids(model, records) if record not in set(apart))
+    excluded = set(apart)
+    together = tuple(record for record in record_ids(model, records) if record not in excluded)
     if len(together) < (1 if apart else 2):
         raise CorrigoError("Name at least two different records to link.")
     _check_size(together, apart)
@@ -61,7 +64,12 @@ def answering(model: EntityModel, records: Iterable[Record], value: str) -> Edit
 
 
 def correcting(model: EntityModel, record: Record, column: str, value: Any) -> Edit:
-    text = "" if value is None else str(value).strip().encode(errors="replace").decode()
+    try:
+        text = (as_text(pl.Series([value]))[0] or "").strip()
+    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+        raise CorrigoError(
+            f"{value!r} cannot be a field's value. Give text, a number, a date, a list or None."
+        ) from None
     if len(text) > LONGEST_VALUE:
         raise CorrigoError(f"A value can have up to {LONGEST_VALUE:,} characters, and this one has {len(text):,}.")
     return "correct", (*record_ids(model, [record]), _column(model, column)), text
@@ -78,11 +86,15 @@ def preferring(model: EntityModel, column: str, source: str | None, newest: str 
 
 
 def record_ids(model: EntityModel, records: Iterable[Record] | Record) -> tuple[str, ...]:
-    """Distinct ids of records that exist. A lone id is one record, not a list of its characters."""
-    given = [records] if isinstance(records, str | int | Mapping) else records
-    ids = tuple(dict.fromkeys(_record_id(model, each) for each in given))
+    """Distinct ids of records that exist."""
+    ids = tuple(dict.fromkeys(_record_id(model, each) for each in listed(records)))
     model.evidence.numbers(ids)  # refuses an unknown id
     return ids
+
+
+def listed(records: Iterable[Record] | Record) -> Iterable[Record]:
+    """A lone id is one record, not a list of its characters."""
+    return records if isinstance(records, Iterable) and not isinstance(records, str | Mapping) else [records]
 
 
 def _record_id(model: EntityModel, record: Record) -> str:
@@ -100,7 +112,7 @@ def _record_id(model: EntityModel, record: Record) -> str:
 def _described(model: EntityModel, wanted: Mapping[str, Any] | str) -> str:
     """The record that is most like the description, if one entity stands out."""
     _, records, chances = look_up(model.evidence, model.solution, [wanted], model.labels)
-    if not len(records) or chances[0] < LEAST_MATCH:
+    if chances.sum() < LEAST_MATCH and (len(chances) < 2 or chances[0] >= LEAST_SHARE * chances.sum()):
         raise CorrigoError(f"No record fits the description {wanted!r}.")
     ids = model.evidence.ids.gather(records)
     if chances[0] < LEAST_SHARE * chances.sum():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from corrigo.entities.references import Mention, References, named_by
+from corrigo.entities.references import GONE, Mention, References, named_by
 from corrigo.model import Feedback, Subject
 from corrigo.store import Entry
 
@@ -15,17 +15,19 @@ class Eraser:
     """An erased record is renamed in each entry. Its stand-in keeps the entry's word on the records that remain."""
 
     def __init__(self, references: References, records: Collection[str]) -> None:
-        # A mention that one of them stands in for is an earlier copy of it.
-        self._copies = {each for each, mention in references.mentions.items() if mention.stand_in in records}
-        self._records, self.former_ids = set(records), {record for _, record in self._copies}
+        cells = references.cells(records)
+        # A mention with the cells of the record that stands in for it is that record under an earlier id.
+        mentions = references.mentions.items()
+        self._copies = {each for each, mention in mentions if cells.get(mention.stand_in or "") == mention.cells}
+        self._references, self._records = references, set(records)
+        self.former_ids = {record for _, record in self._copies}
 
-    def erased(self, entry: Said) -> Said:
+    def erased(self, entry: Said, is_live: bool = True) -> Said:
+        """An undone correction of a record that is gone loses its value too, as nothing says whose it was."""
         names = self._names(entry)
-        if not names:
-            return entry
-        if entry.action == "correct":
-            return replace(entry, subject=(names[entry.subject[0]], *entry.subject[1:]), value=None)
-        return replace(entry, subject=_renamed(entry.subject, names))
+        if entry.action == "correct" and (names or not (is_live or self._references.number(entry.subject[0]) != GONE)):
+            return replace(entry, subject=(names.get(entry.subject[0], entry.subject[0]), entry.subject[1]), value=None)
+        return replace(entry, subject=_renamed(entry.subject, names)) if names else entry
 
     def references(self, references: References, live: Sequence[Feedback]) -> References:
         """`references` are into the evidence without the records, for the entries as they were."""

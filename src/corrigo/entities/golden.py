@@ -16,6 +16,8 @@ from corrigo.kernels import Array
 PAYLOAD = 0.5  # the records that a correction counts as, for each unit of its weight
 MOST_CANDIDATES = 32
 PLACEHOLDER = 0.01  # the weight of a cell such as "n/a"
+# Marks that matching passes over, but that make another value: C++ and C#, A+ and A-, -5 and 5, $5 and €5.
+_SIGNIFICANT = r"\p{Sc}|[+#%-]+$|^-"
 _VOTES = {"entity": pl.Int32, "text": pl.String, "weight": pl.Float64, "origin": pl.String, "edit": pl.Int64}
 
 
@@ -77,7 +79,15 @@ def golden_field(
 
 def value_keys(texts: pl.Series, role: Role) -> pl.Series:
     """The same for two spellings of one value."""
+    return _forms(texts, role) + texts.str.extract_all(_SIGNIFICANT).list.join("")
+
+
+def _forms(texts: pl.Series, role: Role) -> pl.Series:
     return comparable(texts, role).fill_null(folded(texts))
+
+
+def _are_placeholders(texts: pl.Series, role: Role) -> pl.Series:
+    return comparable(texts, role).is_null() & ((role is not Role.NUMBER) | ~texts.str.contains(r"\d"))
 
 
 def _cells(
@@ -93,6 +103,8 @@ def _cells(
             "row": rows,
         }
     ).filter(pl.col("text") != "")
+    if preference:
+        table = _best_only(table, ~_are_placeholders(table["text"], evidence.settings.roles[column]))
     if preference and preference.source is not None:
         table = _best_only(table, evidence.records.sources.gather(table["row"]) == preference.source)
     if preference and isinstance(newest := preference.newest, str):
@@ -107,11 +119,11 @@ def _times(texts: pl.Series, role: Role) -> pl.Series:
     """Ranks, with 0 for a blank."""
     if role in (Role.NUMBER, Role.ROW_NUMBER):
         return comparable(texts, Role.NUMBER).cast(pl.Float64).rank("dense").fill_null(0)
-    return (
-        (comparable(texts, Role.DATE) + texts.str.extract(r"\d\d:\d\d[\d:.]*", 0).fill_null(""))
-        .rank("dense")
-        .fill_null(0)
-    )
+    clock = texts.str.to_lowercase().str.extract_groups(r"(?<hour>\d\d?)(?<rest>:\d\d[\d:.]*)\s*(?<half>[ap])?").struct
+    hour, half = clock["hour"].cast(pl.Int32, strict=False), clock["half"]
+    hour = hour.zip_with(half.is_null(), hour % 12 + (half == "p").cast(pl.Int32) * 12)
+    time = (hour.cast(pl.String).str.zfill(2) + clock["rest"]).fill_null("")
+    return (comparable(texts, Role.DATE) + time).rank("dense").fill_null(0)
 
 
 def _best_only(table: pl.DataFrame, merit: pl.Series) -> pl.DataFrame:
@@ -122,6 +134,7 @@ def _combined(votes: pl.DataFrame) -> pl.DataFrame:
     """One vote for each entity: all the items of its lists, the most frequent first."""
     items = votes.with_columns(pl.col("text").str.replace_all(LIST_SEPARATOR, ";").str.split(";"))
     items = items.explode("text", empty_as_null=False).filter(pl.col("text") != "")
+    items = _best_only(items, ~_are_placeholders(items["text"], Role.NAME))
     items = items.with_columns(key=value_keys(items["text"], Role.TEXT))
     items = items.group_by("entity", "key", maintain_order=True).agg(pl.col("text").first(), count=pl.len())
     lists = (
@@ -138,19 +151,22 @@ def _elected(votes: pl.DataFrame, role: Role) -> pl.DataFrame:
         pl.col("weight").sum(), pl.col("origin").drop_nulls().first(), pl.col("edit").max()
     )
     texts = spellings["text"]
-    is_placeholder = comparable(texts, role).is_null() & (role is not Role.NUMBER) & spellings["edit"].is_null()
+    is_placeholder = _are_placeholders(texts, role) & spellings["edit"].is_null()
     spellings = spellings.with_columns(
         key=value_keys(texts, role),
+        form=_forms(texts, role),
         weight=pl.col("weight") * pl.when(is_placeholder).then(PLACEHOLDER).otherwise(1),
-        # Of two spellings of a name, the one written as a proper noun, and with its accents.
-        care=(texts.str.contains(r"\p{Lu}.*\p{Ll}") & (role is Role.NAME)).cast(pl.Int8) * 2
+        # Of two spellings of a name, the one written as a proper noun or an acronym, and with its accents.
+        care=(texts.str.contains(r"\p{Lu}.*\p{Ll}|^\p{Lu}{2,4}$") & (role is Role.NAME)).cast(pl.Int8) * 2
         + (texts.str.contains(r"[\p{L}&&[^a-zA-Z]]") & (role is Role.NAME)),
     )
     values = (
         spellings.sort("entity", "care", "weight", "text", descending=[False, True, True, False])
         .group_by("entity", "key", maintain_order=True)
         .agg(
-            pl.col("text", "origin", "edit").first(), pl.col("weight").sum(), seen=pl.col("origin").is_not_null().any()
+            pl.col("text", "form", "origin", "edit").first(),
+            pl.col("weight").sum(),
+            seen=pl.col("origin").is_not_null().any(),
         )
         .sort("entity", "weight", "key", descending=[False, True, False])
         .filter(pl.int_range(pl.len()).over("entity") < MOST_CANDIDATES)
@@ -160,10 +176,10 @@ def _elected(votes: pl.DataFrame, role: Role) -> pl.DataFrame:
         values.select("entity", "index"), on="entity", maintain_order="left_right"
     )
     one, other, weights = pairs["index"].to_numpy(), pairs["index_right"].to_numpy(), values["weight"].to_numpy()
-    similar, short = backing(values["key"], one, other, role in (Role.NAME, Role.TEXT))
+    similar, short = backing(values["form"], one, other, role in (Role.NAME, Role.TEXT))
     # A form that no record has must earn the backing of its short forms, or anyone could spell out an initial.
     credit = np.where(values["seen"].to_numpy(), 1, np.minimum(weights / PAYLOAD, 1))[other]
-    is_same = np.maximum(one == other, short * credit)
+    is_same = np.maximum(one == other, short * credit * (short < 1))
     scores, shares = (
         np.bincount(other, weights[one] * each, len(values)) for each in (np.maximum(similar, is_same), is_same)
     )

@@ -222,7 +222,7 @@ class EntityModel:
 
     def holds(self, entry: Feedback) -> bool:
         if entry.action in ("correct", "prefer"):
-            return entry.action == "prefer" or entry.id in self.fields.adopted
+            return entry.id in self.fields.adopted
         statements = self._parser.statements([entry])
         return bool(statements) and all(statement.holds(self.labels) for statement in statements)
 

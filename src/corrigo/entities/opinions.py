@@ -55,9 +55,17 @@ class Unaided:
         # Agreeing with the evidence is no feat, and says nothing of a person.
         usual = float(logit(np.array(chance))) if same == matter.together else USUAL_LINK if same else USUAL_SPLIT
         reach = 0 if same == matter.together else pairs / self._scale
-        return Opinion(
-            (matter.firsts, matter.sizes), "same" if same else "different", 2, chance, check, pairs, reach, usual
+        # An entry that says more than that one thing is a topic of its own.
+        entities = frozenset(self._labels[statements[0].records].tolist())
+        more = (
+            frozenset(matter.firsts for _, matter in matters)
+            if len(matters) > 1
+            else entities
+            if len(entities) > 2
+            else None
         )
+        topic = matter.firsts, matter.sizes, more
+        return Opinion(topic, "same" if same else "different", 2, chance, check, pairs, reach, usual)
 
     def of_correction(self, correction: Correction) -> Opinion:
         """A name unlike all that its entity has is suspect. Other values, such as an address, often change outright."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from corrigo.entities.copies import STILL_ITSELF, Cells, cells_of, copies, likeness
+from corrigo.entities.copies import Cells, cells_of, copies, dealt, likeness
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.lookup import look_up
 from corrigo.entities.solution import Solution
@@ -21,7 +21,7 @@ from corrigo.entities.text import folded
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
-from corrigo.model import Feedback
+from corrigo.model import Feedback, Subject
 from corrigo.store import Entry
 
 GONE = -1
@@ -79,39 +79,55 @@ class References:
     def said(self, live: Sequence[Feedback]) -> dict[Reference, Cells]:
         """What each record that these entries name says, or said."""
         references = [(entry.id, record) for entry in live for record in named_by(entry)]
-        cells = self._cells({record for _, record in references})
+        cells = self.cells({record for _, record in references})
         return {each: self.mentions[each].cells if each in self.mentions else cells[each[1]] for each in references}
+
+    def restated(self, entry: Feedback) -> Subject | None:
+        """Its subject with the stand-ins' ids, and without the records that are gone. None if it then says nothing."""
+
+        def present(records: Sequence[str], apart_from: Sequence[str] = ()) -> tuple[str, ...]:
+            ids = self.evidence.ids.gather(self.numbers(records, entry.id))
+            return tuple(name for name in ids if name not in apart_from)
+
+        if entry.action in ("separate", "group"):
+            left = present(entry.subject[0])
+            right = present(entry.subject[1], left)
+            return (left, right) if left and (right or (entry.action == "group" and len(left) > 1)) else None
+        if entry.action == "correct":
+            records = present(entry.subject[:1])
+            return (*records, entry.subject[1]) if records and entry.value is not None else None
+        records = present(entry.subject)
+        return None if len(records) < 2 else tuple(sorted(records)) if entry.action == "answer" else records
 
     def revised(
         self, evidence: Evidence, solution: Solution, live: Sequence[Feedback], companions: Callable[[int], Array]
     ) -> "References":
         """Into other evidence. `companions` gives the records of one's present entity, the closest first."""
         said, after = self.said(live), References(evidence)
-        now = after._cells({record for _, record in said})
-        lost = [
-            reference
-            for reference, cells in said.items()
-            if (present := now.get(reference[1])) is None
-            or (present != cells and likeness(present, cells) < STILL_ITSELF)
-        ]
-        rivals = _rivals(live, said, set(lost))
-        twins = copies(evidence, [said[reference] for reference in lost])
-        matches = self._new_matches(
-            evidence, solution, [{} if own else said[each] for each, own in zip(lost, twins, strict=True)]
-        )
-        for reference, own, matching in zip(lost, twins, matches, strict=True):
-            entry, record = reference
-            if record in now and not own and reference not in self.mentions:
+        now = after.cells({record for _, record in said})
+        lost = [reference for reference, cells in said.items() if now.get(reference[1]) != cells]
+        rivals, twins = _rivals(live, set(lost)), copies(evidence, [said[reference] for reference in lost])
+        unmatched = [{} if own else said[reference] for reference, own in zip(lost, twins, strict=True)]
+        heirs, matches = dealt([record for _, record in lost], twins), self._new_matches(evidence, solution, unmatched)
+        for reference, own, heir, matching in zip(lost, twins, heirs, matches, strict=True):
+            (entry, record), cells, own = reference, said[reference], own[:MOST_CANDIDATES]
+            earlier, number = self.mentions.get(reference), self.number(record, entry)
+            if record in now and not earlier and all(self.cells([name]).get(name) == cells for name in own):
                 continue  # its row was changed, and its old values did not go to another id
-            number = self.number(record, entry)
-            known = [] if number == GONE else self.evidence.ids.gather(companions(number)[:MOST_CANDIDATES]).to_list()
-            after.mentions[reference] = after._mention(
-                said[reference], [*own[:MOST_CANDIDATES], *matching], known, rivals[reference]
-            )
+            if earlier and earlier.stand_in in own:
+                after.mentions[reference] = earlier
+            elif heir and all(now.get(rival) != cells for rival in rivals[reference]):
+                after.mentions[reference] = Mention(cells, heir)
+            else:
+                known = (
+                    [] if number == GONE else self.evidence.ids.gather(companions(number)[:MOST_CANDIDATES]).to_list()
+                )
+                opposite = [said[entry, rival] for rival in rivals[reference]]
+                after.mentions[reference] = after._mention(cells, [*own, *matching], known, opposite)
         return after
 
     def _mention(self, cells: Cells, new: list[str], known: list[str], rivals: Sequence[Cells]) -> Mention:
-        choices = self._cells([*known, *new])
+        choices = self.cells([*known, *new])
         scores = {name: likeness(each, cells) for name, each in choices.items()}
         # A copy of the very record that it was told apart from must not stand in for it.
         fit = (
@@ -121,7 +137,7 @@ class References:
         )
         return Mention(cells, max(fit, key=scores.__getitem__, default=None))
 
-    def _cells(self, records: Collection[str]) -> dict[str, Cells]:
+    def cells(self, records: Collection[str]) -> dict[str, Cells]:
         """Of those that exist."""
         present = [record for record in records if self.number(record) != GONE]
         return dict(zip(present, cells_of(self.evidence, self.evidence.numbers(present)), strict=True))
@@ -151,15 +167,12 @@ def named_by(entry: Feedback | Entry) -> Collection[str]:
     return entry.subject[:1] if entry.action == "correct" else ()
 
 
-def _rivals(
-    live: Sequence[Feedback], said: Mapping[Reference, Cells], wanted: set[Reference]
-) -> dict[Reference, list[Cells]]:
-    """What the records on the other side of each wanted reference's separation say."""
-    rivals: dict[Reference, list[Cells]] = defaultdict(list)
+def _rivals(live: Sequence[Feedback], wanted: set[Reference]) -> dict[Reference, Sequence[str]]:
+    """The records on the other side of each wanted reference's separation."""
+    rivals: dict[Reference, Sequence[str]] = defaultdict(tuple)
     for entry in live:
         sides = entry.subject if entry.action in ("separate", "group") else (entry.subject[:1], entry.subject[1:])
         if entry.action in ("separate", "group") or (entry.action, entry.value) == ("answer", "different"):
             for side, other in (sides, sides[::-1]):
-                for reference in wanted.intersection((entry.id, record) for record in side):
-                    rivals[reference] = [said[entry.id, record] for record in other[:MOST_CANDIDATES]]
+                rivals |= dict.fromkeys(wanted.intersection((entry.id, each) for each in side), other[:MOST_CANDIDATES])
     return rivals

@@ -57,13 +57,13 @@ class Fields:
         own = [each for each in self._corrections if each.column == column]
         wanted = np.isin([self._labels[each.record] for each in own], entities)
         corrections = [(int(self._labels[each.record]), each) for each, keep in zip(own, wanted, strict=True) if keep]
-        preferred = (Preference(*entry.value) for entry in reversed(self._live) if _prefers(entry, column))
-        return golden_field(self._evidence, records, entities, column, corrections, next(preferred, None))
+        preferred = Preference(*self._preferences[column].value) if column in self._preferences else None
+        return golden_field(self._evidence, records, entities, column, corrections, preferred)
 
     @cached_property
     def adopted(self) -> set[int]:
-        """The ids of the corrections whose value is their entity's."""
-        found = set()
+        """The ids of the corrections whose value is their entity's, and of the preferences in force."""
+        found = {entry.id for entry in self._preferences.values()}
         for column in {each.column for each in self._corrections}:
             own, role = (
                 [each for each in self._corrections if each.column == column],
@@ -82,13 +82,18 @@ class Fields:
         binding = [(self._labels[each.record], each) for each in self._corrections if each.binding]
         newest = {(entity, each.column): each for entity, each in binding}
         pairs = ((each, newest[entity, each.column]) for entity, each in binding)
-        return [(older.id, newer.id) for older, newer in pairs if older.value != newer.value]
+        replaced = [(each.id, self._preferences[each.subject[0]].id) for each in self._live if each.action == "prefer"]
+        return [(older, newer) for older, newer in replaced if older != newer] + [
+            (older.id, newer.id)
+            for older, newer in pairs
+            if older.value != newer.value and older.id not in self.adopted
+        ]
 
     @cached_property
     def _corrections(self) -> list[Correction]:
         parsed = (self._parser.correction(entry) for entry in self._live if entry.action == "correct")
         return [correction for correction in parsed if correction]
 
-
-def _prefers(entry: Feedback, column: str) -> bool:
-    return entry.action == "prefer" and entry.subject == (column,)
+    @cached_property
+    def _preferences(self) -> dict[str, Feedback]:
+        return {entry.subject[0]: entry for entry in self._live if entry.action == "prefer"}

@@ -6,7 +6,7 @@ import polars as pl
 from corrigo.entities.strings import spelling_similarity
 from corrigo.kernels import Array, kernel, subroutine
 
-SPACE, LONGEST_INITIALS = ord(" "), 2
+SPACE, A, Z = map(ord, " az")
 # An initial backs the full form all but wholly. A value that lacks a word backs one that has it somewhat less.
 INITIAL, MISSING_INITIAL, MISSING_WORD = 0.995, 0.97, 0.75
 SIMILAR = 0.6  # of their similarity, for two spellings of which neither shortens the other
@@ -33,18 +33,19 @@ def _backing(letters: Array, starts: Array, one: Array, other: Array) -> tuple[A
 
 @subroutine
 def _shortening(letters: Array, start: int, end: int, full_start: int, full_end: int) -> float:
-    """0 unless each word, in order, is a word of the full form or its initials."""
+    """0 unless each word, in order, is a word of the full form or its initial."""
     backing = 1.0
     while full_start < full_end:
         length, full_length = _word_length(letters, start, end), _word_length(letters, full_start, full_end)
         shared = 0
         while shared < min(length, full_length) and letters[start + shared] == letters[full_start + shared]:
             shared += 1
-        if 0 < shared == length and (length == full_length or length <= LONGEST_INITIALS):
+        if 0 < shared == length and (length == full_length or (length == 1 and A <= letters[start] <= Z)):
             backing *= 1.0 if length == full_length else INITIAL
             start += length + 1
         else:
-            backing *= MISSING_INITIAL if full_length == 1 else MISSING_WORD
+            # In a script without spaces, each character stands as a word, and one more makes another name.
+            backing *= MISSING_WORD if full_length > 1 else MISSING_INITIAL * (A <= letters[full_start] <= Z)
         full_start += full_length + 1
     return backing if start >= end else 0.0
 

@@ -37,6 +37,8 @@ def read_edits(source: Any) -> list[EditRow]:
         raise CorrigoError(f"{name} must have the columns action and records, and has {', '.join(table.columns)}.")
     if unknown := [column.name for key, column in given.items() if key not in (*COLUMNS, "id", "time", "note")]:
         raise CorrigoError(f"{name} has a column {unknown[0]!r}. The columns of edits are {', '.join(COLUMNS)}.")
+    if "value" not in given and "correct" in as_text(given["action"]).str.strip_chars().str.to_lowercase():
+        raise CorrigoError(f"{name} has corrections, and no column value.")
     cells = {key: as_text(column).str.strip_chars().fill_null("") for key, column in given.items()}
     rows = []
     for number, row in enumerate(pl.DataFrame(cells).iter_rows(named=True), 1):
@@ -80,7 +82,7 @@ def read_dedupe(path: Path) -> list[LabelledPair]:
 
 def _items(cell: str) -> list[str]:
     """A JSON list, or ids and descriptions between semicolons or line breaks."""
-    items = json.loads(cell) if cell.startswith('["') or cell == "[]" else cell.replace("\n", ";").split(";")
+    items = json.loads(cell) if cell[:1] + cell[-1:] == "[]" else cell.replace("\n", ";").split(";")
     return [text for item in items if (text := str(item).strip())]
 
 

@@ -1,17 +1,29 @@
 """The edits that only entity projects take."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from corrigo.entities import growth, intake
-from corrigo.entities.edits import Edit, Record, correcting, linking, moving, preferring, separating, splitting
+from corrigo.entities.edits import (
+    Edit,
+    Record,
+    correcting,
+    linking,
+    listed,
+    moving,
+    preferring,
+    record_ids,
+    separating,
+    splitting,
+)
 from corrigo.entities.forgetting import Eraser
 from corrigo.entities.model import EntityModel
 from corrigo.entities.references import GONE, named_by
 from corrigo.errors import CorrigoError
 from corrigo.kinds.entity_views import EntityViews
-from corrigo.model import Feedback
-from corrigo.replica import Revision, check_user
+from corrigo.model import Explanation, Feedback, Subject
+from corrigo.replica import Revision
 
 
 class EntityEdits(EntityViews):
@@ -41,22 +53,31 @@ class EntityEdits(EntityViews):
         """
         return self._edit(lambda model: preferring(model, column, source, newest), None)
 
+    def explain(self, *subject: Record) -> Explanation:
+        with self._current() as model:
+            return super().explain(*record_ids(model, subject))
+
     def forget(self, records: Iterable[str]) -> dict[str, int]:
         """Remove these records, and erase their ids, cells and corrections from the whole project, history included."""
-        ids = {str(each) for each in ([records] if isinstance(records, str | int) else records)}
-        counts = {"forgotten": len(ids)}
+        ids, counts = set(map(str, listed(records))), {"forgotten": 0}
 
         def revise(model: EntityModel, live: Sequence[Feedback]) -> Revision[EntityModel]:
             entries = self._store.entries_after(0)
             present = [record for record in ids if model.references.number(record) != GONE]
-            if unknown := ids.difference(present, *map(named_by, entries)):
-                raise CorrigoError(f"The project holds nothing of a record {min(unknown)!r}. Nothing was changed.")
+            unknown = ids.difference(present, *map(named_by, entries))
+            counts["forgotten"], names = len(ids - unknown), ", ".join(map(repr, sorted(unknown)[:5]))
+            if unknown == ids:
+                raise CorrigoError(
+                    f"The project holds nothing of {names or 'no records'}, so there is nothing to erase."
+                )
+            if unknown:
+                logging.getLogger("corrigo").warning("The project held nothing of %d of them: %s.", len(unknown), names)
             evidence, solution = model.evidence, model.solution
             if present:
                 evidence, solution = growth.revised(evidence, solution, intake.without(model.records, present))
             eraser = Eraser(model.references, ids)
             for entry in entries:
-                if (erased := eraser.erased(entry)) is not entry:
+                if (erased := eraser.erased(entry, entry.id in self._log.standing)) is not entry:
                     self._store.rewrite_entry(entry.id, erased.subject, erased.value)
             self._store.forget_subjects(ids | eraser.former_ids)
             references = eraser.references(model.references.revised(evidence, solution, live, model.companions), live)
@@ -70,17 +91,10 @@ class EntityEdits(EntityViews):
                 self._store.scrub()
         return counts
 
-    def _edit_all(self, edits: Callable[[EntityModel], list[tuple[Edit, str | None]]], user: str | None) -> list[int]:
-        """Each with its author, in one transaction. What its author has said already is passed over."""
-        check_user(user)
-
-        def append(model: EntityModel) -> list[int]:
-            known = {((entry.action, entry.subject, entry.value), entry.user) for entry in model.live}
-            return [
-                self._store.append(*edit, by) for edit, by in dict.fromkeys(edits(model)) if (edit, by) not in known
-            ]
-
-        return self._record_all(append)
+    def _present_subject(self, model: EntityModel, entry: Feedback) -> Subject:
+        if (subject := model.references.restated(entry)) is None:
+            raise CorrigoError(f"The records that feedback {entry.id} names are gone.")
+        return subject
 
     def _edit(self, edit: Callable[[EntityModel], Edit], user: str | None) -> int:
         return self._record(lambda model: self._store.append(*edit(model), user), user)

@@ -1,14 +1,16 @@
 """Edits in bulk: from a file, from dedupe's labels, and out to a file that another project can take."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from corrigo.entities.copies import STILL_ITSELF, Cells, cells_of, copies, likeness
-from corrigo.entities.edits import Edit, answering, correcting, linking, moving, separating, splitting
+from corrigo.entities.copies import STILL_ITSELF, Cells, cells_of, copies, dealt, likeness
+from corrigo.entities.edits import Edit, answering, correcting, linking, moving, record_ids, separating, splitting
 from corrigo.entities.lookup import look_up
 from corrigo.entities.model import EntityModel
 from corrigo.entities.records import find_column
@@ -31,19 +33,17 @@ class EntityTransfer(EntityEdits):
         """
         rows = read_edits(edits)
 
-        def parsed(model: EntityModel) -> list[tuple[Edit, str | None]]:
-            mentions = [(name, cells) for row in rows for name, cells in row.mentions.items()]
-            found = iter(_found(model, [cells for _, cells in mentions], [name for name, _ in mentions]))
-            edits = []
+        def parsed(model: EntityModel, catch_up: Callable[[], None]) -> Iterator[tuple[Edit | None, str | None]]:
+            names = [name for row in rows for name in row.mentions]
+            found = iter(dealt(names, _found(model, [cells for row in rows for cells in row.mentions.values()], names)))
             for row in rows:
+                if row.action in ("split", "move"):  # they speak of the entities as the rows above leave them
+                    catch_up()
                 try:
                     check_user(row.user)
-                    edits.append(
-                        (_edit(model, row, {name: next(found)[:1] for name in row.mentions}), row.user or user)
-                    )
+                    yield _edit(model, row, {name: next(found) for name in row.mentions}), row.user or user
                 except CorrigoError as error:
                     raise CorrigoError(f"{row.place}: {error} No edit was made.") from None
-            return [(edit, author) for edit, author in edits if edit]
 
         return self._edit_all(parsed, user)
 
@@ -51,7 +51,7 @@ class EntityTransfer(EntityEdits):
         """Take the labelled pairs in dedupe's training.json as answers. Returns the ids of those that are new."""
         pairs = read_dedupe(Path(training))
 
-        def parsed(model: EntityModel) -> list[tuple[Edit, str | None]]:
+        def parsed(model: EntityModel, _: object) -> list[tuple[Edit, str | None]]:
             found, answers = _found(model, [record for pair in pairs for record in pair.records]), []
             for pair, ours, theirs in zip(pairs, found[::2], found[1::2], strict=True):
                 if ours and (other := next((each for each in theirs if each != ours[0]), None)):
@@ -64,11 +64,33 @@ class EntityTransfer(EntityEdits):
 
         return self._edit_all(parsed, user)
 
+    def _edit_all(
+        self,
+        edits: Callable[[EntityModel, Callable[[], None]], Iterable[tuple[Edit | None, str | None]]],
+        user: str | None,
+    ) -> list[int]:
+        """Each with its author, in one transaction. What its author had said before is passed over."""
+        check_user(user)
+
+        def append(model: EntityModel, catch_up: Callable[[], None]) -> list[int]:
+            known = {((entry.action, entry.subject, entry.value), entry.user) for entry in model.live}
+            return [
+                self._store.append(*edit, by) for edit, by in edits(model, catch_up) if edit and (edit, by) not in known
+            ]
+
+        return self._record_all(append)
+
     def _feedback_table(self, model: EntityModel, live: Sequence[Feedback]) -> pl.DataFrame:
-        said, rows = model.references.said(live), []
+        """An entry names its stand-ins, unless it still waits for one."""
+        references, rows = model.references, []
+        said = references.said(live)
         for entry in live:
-            if parts := _parts(entry):
+            if entry.action != "prefer" and (subject := references.restated(entry)):
+                entry = replace(entry, subject=subject)
+                mentions = references.cells(named_by(entry))
+            else:
                 mentions = {record: said[entry.id, record] for record in named_by(entry)}
+            if parts := _parts(entry):
                 rows.append((entry.id, entry.time.isoformat(), *parts, entry.user, mentions))
         return edit_table(rows)
 
@@ -87,10 +109,10 @@ def _parts(entry: Feedback) -> tuple[Any, ...] | None:
     return None
 
 
-def _edit(model: EntityModel, row: EditRow, found: dict[str, list[str]]) -> Edit | None:
-    """None if too few of the records that its mentions describe are in this project."""
+def _edit(model: EntityModel, row: EditRow, found: dict[str, str | None]) -> Edit | None:
+    """None for a split or a move that has been made, or if this project lacks the records that it mentions."""
     records, others = (
-        list(dict.fromkeys(each for name in side for each in found.get(name, [name])))
+        list(dict.fromkeys(filter(None, (found.get(name, name) for name in side))))
         for side in (row.records, row.others)
     )
     is_short = len({*records, *others}) < (1 if row.action == "correct" else 2) or not records
@@ -105,9 +127,11 @@ def _edit(model: EntityModel, row: EditRow, found: dict[str, list[str]]) -> Edit
                 model, *((records, others) if others or len(records) != 2 else (records[:1], records[1:]))
             )
         case "split":
-            return splitting(model, records)
+            ids = record_ids(model, records)
+            return None if ids and set(ids) >= {*chain(*map(model.entity_of, ids))} else splitting(model, ids)
         case "move" if len(others) == 1:
-            return moving(model, records, others[0])
+            ids, (target,) = record_ids(model, records), record_ids(model, others)
+            return None if ids and set(ids) <= set(model.entity_of(target)) else moving(model, ids, target)
         case "correct" if len(records) == 1:
             return correcting(model, records[0], row.column, row.value)
         case "same" | "different":
@@ -124,7 +148,19 @@ def _found(model: EntityModel, mentions: Sequence[Cells], ids: Sequence[str] = (
     evidence, columns = model.evidence, model.records.cells.columns
     spelt = {name: find_column(name, columns) for name in {name for cells in mentions for name in cells}}
     wanted = [{column: text for name, text in cells.items() if (column := spelt[name])} for cells in mentions]
-    found = copies(evidence, wanted)
+    if unknown := sorted(name for name, column in spelt.items() if column is None):
+        lack = f"This project has no column {' or '.join(map(repr, unknown))}"
+        if 2 * len(unknown) >= len(spelt):
+            raise CorrigoError(
+                f"{lack}, so it cannot tell which records are meant. Its columns are {', '.join(columns)}."
+            )
+        logging.getLogger("corrigo").warning("%s. Records are found by the other columns.", lack)
+    # Copies in several entities show that the mention says too little.
+    labels = model.solution.unaided_labels
+    found = [
+        own if len(set(labels[evidence.numbers(own)])) < 2 or name in own else []
+        for own, name in zip_longest(copies(evidence, wanted), ids)
+    ]
     present = [place for place, name in enumerate(ids) if model.references.number(name) != GONE]
     for place, cells in zip(present, cells_of(evidence, evidence.numbers(ids[each] for each in present)), strict=True):
         if ids[place] in found[place] or (not found[place] and likeness(cells, wanted[place]) >= STILL_ITSELF):

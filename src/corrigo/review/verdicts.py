@@ -39,7 +39,7 @@ class Verdicts:
     def _of_binding(self, entry: Feedback, adopted: bool) -> str:
         if adopted:
             return "Adopted: it binds."
-        newer = [str(by) for overruled, by in self._conflicts if overruled == entry.id]
+        newer = self._overruling[entry.id]
         return f"Overruled by newer feedback that binds: {', '.join(newer)}." if newer else "What it names is gone."
 
     def _of_weighed(self, entry: Feedback, adopted: bool) -> str:
@@ -52,8 +52,8 @@ class Verdicts:
         if hearing.judgement.held_back[place] and not adopted:
             return "Held back until it or its author is checked, as unchecked people can change only so much."
         sides = self._sides[opinion.topic]
-        allies = sum(other.weight for other in sides.get(opinion.value, []) if other.id != entry.id)
-        rivals = sum(other.weight for value, side in sides.items() if value != opinion.value for other in side)
+        allies = round(sides.get(opinion.value, 0) - entry.weight, 1)
+        rivals = round(sum(sides.values()) - sides.get(opinion.value, 0), 1)
         parts = [
             f"it weighs {entry.weight:.1f}" if entry.weight else "its author's record gives it no weight",
             f"the evidence alone makes it {percent(opinion.chance)} likely",
@@ -63,19 +63,22 @@ class Verdicts:
         return f"{start} {', '.join(parts[:-1])}, and {parts[-1]}."
 
     @cached_property
-    def _conflicts(self) -> list[tuple[int, int]]:
-        return self._model.conflicts()
+    def _overruling(self) -> dict[int, list[str]]:
+        newer = defaultdict(list)
+        for overruled, by in self._model.conflicts():
+            newer[overruled].append(str(by))
+        return newer
 
     @cached_property
     def _places(self) -> dict[int, int]:
         return {entry.id: place for place, entry in enumerate(self._panel.hearing(self._model).entries)}
 
     @cached_property
-    def _sides(self) -> dict[Hashable, dict[Hashable, list[Feedback]]]:
-        """By topic and value, the entries that have any weight."""
+    def _sides(self) -> dict[Hashable, dict[Hashable, float]]:
+        """By topic and value, the sum of the weights, where there are any."""
         hearing = self._panel.hearing(self._model)
-        sides: dict[Hashable, dict[Hashable, list[Feedback]]] = defaultdict(lambda: defaultdict(list))
+        sides: dict[Hashable, dict[Hashable, float]] = defaultdict(lambda: defaultdict(float))
         for heard, opinion in zip(hearing.entries, hearing.opinions, strict=True):
             if (entry := self._panel.entry(heard.id)) and entry.weight:
-                sides[opinion.topic][opinion.value].append(entry)
+                sides[opinion.topic][opinion.value] += entry.weight
         return sides

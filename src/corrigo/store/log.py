@@ -66,6 +66,9 @@ class Log:
         seen = self._seen.get(user, {})
         return {subject for subject, ids in seen.items() if ids[-1] > after} if after else set(seen)
 
+    def has_named_reply(self, subject: Subject) -> bool:
+        return any(subject in seen for user, seen in self._seen.items() if user is not None)
+
     def _admit(self, entry: Entry) -> list[Feedback]:
         self.standing[entry.id] = entry
         if entry.action in _REPLIES:
