@@ -11,14 +11,10 @@ from pathlib import Path
 import numpy as np
 
 import corrigo
+from corrigo.tags.audit import SpanAudit
 
-SHARES = (0, 0.005, 0.01, 0.02, 0.05)  # of the tokens
+SHARES = (0, 0.005, 0.01, 0.02)  # of the tokens
 BATCH = 10
-
-
-def known(project, path):
-    with project._current() as model:
-        return project._truth(model, path)
 
 
 def quality(project, truth):
@@ -38,12 +34,11 @@ def curve(project, truth, strategy, counts):
 
 def audits(project, truth, runs, answers):
     """How often the interval holds the true F1, and its mean width."""
-    true, intervals = quality(project, truth), []
+    model, true, intervals = project._model, quality(project, truth), []
     for seed in range(runs):
-        with project._copy() as copy:
-            for question in copy.ask(answers, audit=True, seed=seed):
-                copy.answer(question.id, truth.answer(question.subject))
-            intervals.append(copy.audit()["metrics"]["f1"])
+        audit = SpanAudit.begin(model, model.frame(), "stratified", 0, np.random.default_rng(seed), 2 * answers)
+        asked = {subject: truth.answer(subject) for subject in audit.pending(answers, ())}
+        intervals.append(audit.having_asked(asked).report(model, asked)["metrics"]["f1"])
     estimate, low, high = (np.array([each[name] for each in intervals]) for name in ("estimate", "low", "high"))
     return (
         f"{np.sum((low <= true) & (true <= high))} of {runs} intervals hold {100 * true:.1f}, "
@@ -62,7 +57,7 @@ def main():
         source = {"scores": args.scores} if args.scores else {"train": folder / "train.conll"}
         project = corrigo.tag(folder / "test.conll", **source)
         truth, counts = (
-            known(project, folder / "test.conll"),
+            project._truth(project._model, folder / "test.conll"),
             [round(share * project.summary()["tokens"]) for share in SHARES],
         )
         print(f"| {folder.name} | {' | '.join(map(str, counts))} |")

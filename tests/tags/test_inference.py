@@ -132,3 +132,11 @@ def test_an_answer_reaches_the_same_word_and_only_so_many_of_it():
 def test_plain_labels_are_each_the_likeliest():
     chain = chain_of(["abcde", "fg"], scheme=Scheme(["NOUN", "VERB", "ADJ", "X"]))
     assert (chain.labels == chain.chances.argmax(axis=1)).all()
+
+
+def test_an_abbreviation_is_pooled_with_the_word_before_its_brackets():
+    skips = chain_of([["WHO", "said"], ["Health", "Organization", "(", "WHO", ")", "(", "Oslo", ")"]]).skips
+    chances = np.linspace(0, 0.9, 10)[:, None]
+    pooled = skips.pooled(chances)[2, :, 0]
+    assert np.flatnonzero(pooled).tolist() == [0, 5]
+    assert pooled[0] == pytest.approx(np.log(chances[3, 0] + 0.05))

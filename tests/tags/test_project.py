@@ -254,3 +254,19 @@ def test_too_much_text_is_refused(files, monkeypatch):
     monkeypatch.setattr(evidence, "MOST_STATES", 1300)
     with pytest.raises(CorrigoError, match="the limit is 100"):
         corrigo.tag("text.conll", train="train.conll")
+
+
+def test_a_text_without_spans_is_exported_and_audited(scored, tmp_path):
+    project = scored("it rained")
+    project.export(tmp_path / "out.jsonl")
+    assert (json.loads((tmp_path / "out.jsonl").read_text())["spans"], len(project.spans())) == ([], 0)
+    project.answer(project.ask(1, audit=True)[0].id, "O")
+    assert project.status()["audit"]["metrics"]["f1"]["estimate"] == 1
+
+
+def test_the_manuals_example_runs(files, capsys):
+    Path("news.txt").write_text("Ana Li said we joined Acme today.")
+    Path("train.conll").rename("labelled.conll")
+    manual = (Path(__file__).parents[2] / "docs/tags.md").read_text(encoding="utf-8")
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert "Ana Li" in capsys.readouterr().out.split("shape")[-1]

@@ -37,7 +37,7 @@ def tag(
     The model learns from the labelled files in `train`. Or `scores` is a table of what your own tagger makes of each
     row of `tokenize`, with a column for each label. The result is saved at `project`, or kept in memory.
     """
-    taught = list(train) if isinstance(train, list | tuple) else [] if train is None else [train]
+    taught = _listed(train)
     if bool(taught) == (scores is not None):
         raise CorrigoError("Give one of the two: labelled text to train on, or the scores of your own tagger.")
     files = _paths(*inputs, *taught, scores)
@@ -64,13 +64,19 @@ def tokenize(*inputs: Any, format: str | None = None) -> pl.DataFrame:
 
 
 def _read(inputs: Sequence[Any], format: str | None, training: pl.DataFrame | None) -> Documents:
-    if not inputs:
+    if not (sources := _listed(*inputs)):
         raise CorrigoError("Give at least one file or dataframe of text.")
-    return joined([read_documents(each, format, splits_hyphens(training)) for each in inputs])
+    return joined([read_documents(each, format, splits_hyphens(training)) for each in sources])
+
+
+def _listed(*given: Any) -> list[Any]:
+    return [
+        source for each in given if each is not None for source in (each if isinstance(each, list | tuple) else [each])
+    ]
 
 
 def _paths(*sources: Any) -> list[Path]:
-    return [Path(each) for each in sources if isinstance(each, str | PathLike)]
+    return [Path(each) for each in _listed(*sources) if isinstance(each, str | PathLike)]
 
 
 class TagsProject(Project[TagModel]):

@@ -50,7 +50,7 @@ class SkipChain(Inference):
         return self.labels.copy()
 
     def gains(self, variables: Array) -> Gains:
-        """Within their own sentences. The tokens are in rising order or few."""
+        """Within their own sentences."""
         order, found = np.argsort(variables, kind="stable"), np.empty((2, len(variables)))
         sentences = self.corpus.sentence[variables[order]]
 

@@ -10,7 +10,7 @@ from corrigo.kernels import Array
 from corrigo.model import Outlook, Ties, Worth
 from corrigo.tags.inference import SkipChain
 
-SETTLED_BITS = 0.01  # about one chance in a thousand of another label
+SETTLED_BITS = 0.03  # about three chances in a thousand of another label
 SHARED = np.array([0.6, 0.05])  # at each level, the share of a tied token's gain that an answer brings per strength
 
 

@@ -14,7 +14,7 @@ from corrigo.tags.corpus import Corpus, codes
 CAPITALISED, RARE, COMMON = range(3)  # the classes of words, each with strengths of its own
 USUAL_STRENGTHS = np.array([[0.55, 0.4], [0.25, 0.3], [0.15, 0.1]])  # [class, within a passage or across the text]
 COMMON_SHARE, COMMON_COUNT = 0.002, 10
-MOST_TIED = 128  # tokens in a row of one word. An answer reaches the others through the weights
+MOST_TIED = 64  # tokens in a row of one word. An answer reaches the others through the weights
 FLOOR = 0.005  # added to probabilities before their ratio is taken, as a move among tiny ones says little
 CROWDING = 0.3  # each token with news discounts that of the others
 UNIT, LEAST_NEWS = 1024, 0.05  # news is kept in whole numbers, so taking it back restores every bit
@@ -36,6 +36,7 @@ class Skips:
         self.groups = np.empty((2, len(order)), np.int32)  # [level, token]. The first level divides the second
         self.groups[0, order] = np.cumsum(is_far | _changes(corpus.passage[order])) - 1
         self.groups[1, order] = np.cumsum(is_far) - 1
+        self._corpus = corpus
 
     def tied(self, tokens: Array) -> Array:
         """These tokens and all that are tied to one."""
@@ -47,15 +48,30 @@ class Skips:
         return [_sum_others(group, tokens, values) for group in self.groups]
 
     def pooled(self, chances: Array) -> Array:
-        """[level, token, kind]: the log of the mean of the others' `chances`, shrunk where they are few."""
+        """[source, token, kind]: the log of others' `chances`, from each level and from what a token abbreviates.
+
+        A level gives their mean, shrunk where they are few.
+        """
         tokens = np.arange(len(chances))
         counts = self.others(np.ones(len(chances)), tokens)
-        pooled = np.empty((2, *chances.shape), np.float32)
+        pooled = np.zeros((3, *chances.shape), np.float32)
         for kind, own in enumerate(chances.T):
             for level, total in enumerate(self.others(own.astype(float), tokens)):
                 mean = total / np.maximum(counts[level], 1)
                 pooled[level, :, kind] = np.log(mean + 0.05) * counts[level] / (counts[level] + 1)
+        definer = self._definers()
+        pooled[2, definer >= 0] = np.log(chances[definer[definer >= 0]] + 0.05)
         return pooled
+
+    def _definers(self) -> Array:
+        """By token, or -1. Where its passage has "World Health Organization (WHO)", that of WHO is Organization."""
+        corpus, near = self._corpus, self.groups[0]
+        opens, closes = (corpus.vocabulary.is_in(list(signs)).to_numpy()[corpus.word] for signs in ("(（", ")）;,"))
+        is_short = corpus.vocabulary.str.contains(r"^\p{Lu}.*[\p{Lu}\d]").to_numpy()[corpus.word]
+        defined = np.flatnonzero(opens[1:-2] & is_short[2:-1] & closes[3:])
+        definers = np.full(near.max() + 1, len(near), np.int32)
+        np.minimum.at(definers, near[defined + 2], defined)
+        return np.where(definers < len(near), definers, -1)[near]
 
 
 class News:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from corrigo.errors import CorrigoError
 from corrigo.kernels import Array, in_parallel
 from corrigo.tags.corpus import Corpus
 from corrigo.tags.features import Features, Index
@@ -15,6 +16,7 @@ from corrigo.tags.training import Lesson, Pace, Weights, fit
 
 TRAINING = Pace(epochs=12, rate=0.05, move_rate=0.07, dropout=0.3)
 FOLDS, MOST_HELD_OUT = 3, 60_000  # tokens
+MOST_WEIGHTS = 2**29
 LEAST_SCORE = -40.0  # below a token's best, so that any answer stays possible
 TOKENS_PER_ANSWER = 60  # in the review that is rehearsed on held-out text
 PRIOR_PRECISION, NEWTON_STEPS = 10.0, 8
@@ -42,6 +44,10 @@ def learn(scheme: Scheme, training: pl.DataFrame, text: Corpus, skips: Skips) ->
     index, known = Index(keys), scheme.indicators(labels.to_physical().to_numpy()).astype(float)
     lesson = Lesson(index.rows(keys), taught.starts, known, np.zeros(known.shape, np.float32))
     del keys
+    if index.size * known.shape[1] > MOST_WEIGHTS:
+        raise CorrigoError(
+            f"The labelled text needs more than {MOST_WEIGHTS:,} weights. Use less of it, or fewer types."
+        )
     sentences = np.arange(len(taught.document))
     fold = sentences * FOLDS // len(sentences)
     held_out = np.zeros(known.shape, np.float32)
@@ -99,7 +105,7 @@ class _Rehearsal:
         """For `pool`, before any review, and then for the news that answers bring."""
         scheme, moves, text, skips = self._scheme, self._moves, self._text, self._skips
         pooled = skips.pooled(_kind_chances(scheme, moves, text, scores))[..., scheme.states.kind]
-        pooling = self._fit(scores, np.concatenate([scores[None], pooled]), np.zeros((3, 3)), np.array([-0.5, 0, 0]))
+        pooling = self._fit(scores, np.concatenate([scores[None], pooled]), np.zeros((3, 4)), np.array([-0.5, 0, 0, 0]))
         pool(scheme, moves, text, skips, scores, pooling)
         before = _kind_chances(scheme, moves, text, scores)
         doubts = np.maximum(1 - before.max(axis=1).astype(float), 1e-9)
