@@ -269,4 +269,4 @@ def test_the_manuals_example_runs(files, capsys):
     Path("train.conll").rename("labelled.conll")
     manual = (Path(__file__).parents[2] / "docs/tags.md").read_text(encoding="utf-8")
     exec(manual.split("```python")[1].split("```")[0], {})
-    assert "Ana Li" in capsys.readouterr().out.split("shape")[-1]
+    assert "«Acme»" in capsys.readouterr().out
