@@ -80,7 +80,8 @@ def keys(data, postgresql, **_):
 
     for store, location in stores(postgresql):
         with served(data, location) as server, sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            page = browser.new_page()
             page.goto(server["link"])
             page.locator(".compare").wait_for()
             page.evaluate(STOPWATCH)

@@ -80,9 +80,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         reason = str(error.strerror).partition(" (while")[0]
-        raise CorrigoError(
-            f"Cannot listen on {host}, port {port}: {reason}. Choose another --host or --port."
-        ) from None
+        raise CorrigoError(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from None
     # Connections inherit this. Without it each reply waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

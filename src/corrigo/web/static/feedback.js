@@ -39,11 +39,10 @@ export function entryRow(entry, actions = undoButton(entry)) {
   return h("li", text, h("div.row", verdict(entry), actions));
 }
 
-export const entryList = (entries) =>
-  h(
-    "ul.list",
-    entries.map((entry) => entryRow(entry)),
-  );
+export function entryList(entries) {
+  const rows = entries.map((entry) => entryRow(entry));
+  return h("ul.list", rows);
+}
 
 export async function explanation(subject) {
   const { summary, evidence, feedback } = await post("explain", { subject });
@@ -51,12 +50,7 @@ export async function explanation(subject) {
   const rows = evidence.map((row) => columns.map((column) => data(plain(row[column]))));
   return [
     h("p.padded", summary),
-    rows.length > 0 &&
-      table(
-        "Evidence",
-        columns.map((column) => data(heading(column))),
-        rows,
-      ),
+    rows.length > 0 && table("Evidence", columns.map(heading).map(data), rows),
     feedback.length > 0 && entryList(feedback),
   ];
 }

@@ -7,6 +7,7 @@ import { keyButton, listen, panel } from "../questions/panel.js";
 import { count, percent } from "../words.js";
 
 const ADVICE_INTERVAL = 10; // replies
+const PATIENCE_MILLISECONDS = 150; // a quicker reply is drawn in one frame
 const AUDIT_REASON = "A random check, to measure the result. Corrigo keeps its own guess to itself.";
 const CAUGHT_UP = [
   "You are all caught up",
@@ -29,8 +30,10 @@ async function session(mode, signal) {
   /** A key pressed meanwhile is dropped, since it would answer a question that nobody has seen. */
   async function alone(run) {
     if (isWaiting) return;
-    stage.ariaBusy = isWaiting = true;
+    isWaiting = true;
+    const dimming = setTimeout(() => (stage.ariaBusy = true), PATIENCE_MILLISECONDS);
     await run().catch((error) => toast(error.message, "bad"));
+    clearTimeout(dimming);
     stage.ariaBusy = isWaiting = false;
   }
 
