@@ -21,7 +21,7 @@ from corrigo.store import Log, Snapshot, Store
 KindModel = TypeVar("KindModel", bound=Model)
 
 SNAPSHOT_INTERVAL = 100  # changes to feedback, which bounds the replay on opening
-REFIT_SHARE = 0.15  # of the time, at most, where nobody waits for refits. They slow the answers beside them
+REFIT_SHARE = 0.05  # of the time, at most, where nobody waits for refits. They slow the answers beside them
 
 
 class _Refit(NamedTuple):
