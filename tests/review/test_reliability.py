@@ -41,10 +41,13 @@ def test_the_kernel_agrees_with_listing_every_path_of_states():
     ]
     right, wrong = np.moveaxis(outcomes, 2, 0)
     likelihoods = right * support[:, None] + wrong
-    step = (1 - reliability.CHANGE) * np.eye(count) + reliability.CHANGE * reliability.PRIOR
+    first, second = (
+        (1 - change) * np.eye(count) + change * reliability.PRIOR
+        for change in (reliability.CHANGE, reliability.EDIT_CHANGE)
+    )
     paths = np.zeros((count,) * 3)
     for a, b, c in product(range(count), repeat=3):
-        paths[a, b, c] = reliability.PRIOR[a] * step[a, b] * step[b, c] * likelihoods[[0, 1, 2], [a, b, c]].prod()
+        paths[a, b, c] = reliability.PRIOR[a] * first[a, b] * second[b, c] * likelihoods[[0, 1, 2], [a, b, c]].prod()
     expected = np.array([paths.sum(axis=axes) for axes in ((1, 2), (0, 2), (0, 1))]) / paths.sum()
     assert np.allclose(states, expected)
     assert np.allclose(truths, (expected * right * support[:, None] / likelihoods).sum(axis=1))

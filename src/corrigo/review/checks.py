@@ -12,7 +12,7 @@ from corrigo.review.reliability import ANSWERS, EDITS
 # Of the doubt about an author's other entries that is due to the author, one check removes about this share.
 SHARE_LEARNED = 0.3
 # A check says most about the entries made just before and after it, as people change.
-NEAR_ENTRIES = 40
+NEAR_ENTRIES = 25
 SECOND_OPINION = 0.3  # its worth, beside a check by the owner
 
 

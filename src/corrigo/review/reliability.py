@@ -30,7 +30,8 @@ ANSWERS, EDITS = np.append(_HONEST, [0.9, 0.9]), np.append(_HONEST, [0.03, 0.35]
 PLAUSIBLE = 0.6  # the false edits of those who answer better than this look like true ones
 _CAREFUL, _VANDALS = _HONEST**5, (1 - _HONEST) ** 12
 PRIOR = np.append(0.66 * _CAREFUL / _CAREFUL.sum() + 0.12 * _VANDALS / _VANDALS.sum() + 0.1 / len(_HONEST), [0.1, 0.02])
-CHANGE = 0.003  # the chance that a person passes to another state, between two entries
+# The chance that a person passes to another state after an answer, and after an edit.
+CHANGE, EDIT_CHANGE = 0.003, 0.02
 
 # A model's mistakes are why people are asked, so its word counts for less than it would have it.
 TEMPERING, MOST_EVIDENCE = 0.8, 3.5
@@ -42,7 +43,9 @@ NEWCOMER_ENTRIES = 4  # after which a person counts as half established
 UNCHECKED = 1.8
 # Of all that could be said, an editor picked this, so it outweighs more evidence than an answer does.
 CREDIT_BONUS, EARNED_BONUS = 3.0, 4.0
-ALLOWANCE = 0.1  # how far all edits on credit together may move the task's metric
+# A check frees this many of its author's entries from the allowance. Few are later: liars may behave well first.
+VOUCHED_BEFORE, VOUCHED_AFTER = 30, 3
+ALLOWANCE = 0.09  # how far all edits on credit together may move the task's metric
 ROUNDS = 4
 
 
@@ -76,9 +79,19 @@ def judge(entries: Array, settled: Array, authors: Array) -> Judgement:
         hearsay = _hearsay(entries, voices * np.where(is_edit, strengths - UNCHECKED, strengths).clip(0), own)
     on_credit = np.minimum(strengths, UNCHECKED) * (1 + CREDIT_BONUS * experience)
     earned = EARNED_BONUS * (strengths - UNCHECKED).clip(0)
-    allowed = _within_allowance(entries, voices * on_credit * is_edit * (settled == 0) * (earned < 1))
-    weights = voices * np.where(is_edit, on_credit * allowed + earned, strengths)
+    is_vouched = (earned >= 1) & _near_a_check(author, is_edit & (settled > 0))
+    allowed = _within_allowance(entries, voices * on_credit * (is_edit & (settled == 0) & ~is_vouched))
+    weights = voices * np.where(is_edit, (on_credit + earned) * allowed, strengths)
     return Judgement(np.where(settled < 0, 0, weights), truths, states, ~allowed)
+
+
+def _near_a_check(author: Array, is_confirmed: Array) -> Array:
+    places = np.arange(len(author)) + author.astype(np.int64) * (len(author) + VOUCHED_BEFORE)
+    confirmed = np.sort(places[is_confirmed])
+    flags: Array = confirmed.searchsorted(places + VOUCHED_BEFORE, "right") > confirmed.searchsorted(
+        places - VOUCHED_AFTER
+    )
+    return flags
 
 
 def _within_allowance(entries: Array, credit: Array) -> Array:
@@ -136,9 +149,10 @@ def _infer(
                 likelihoods[entry, state] = likelihood if shares[entry] == 1 else likelihood ** shares[entry]
                 states[entry, state] = message[state]
                 total += message[state] * likelihoods[entry, state]
+            change = CHANGE if kinds[entry] else EDIT_CHANGE
             for state in range(count):
-                message[state] *= (1 - CHANGE) * likelihoods[entry, state] / total
-                message[state] += CHANGE * PRIOR[state]
+                message[state] *= (1 - change) * likelihoods[entry, state] / total
+                message[state] += change * PRIOR[state]
         for state in range(count):
             message[state] = 1.0
         for entry in range(authors[author + 1] - 1, authors[author] - 1, -1):
@@ -151,9 +165,10 @@ def _infer(
                 total += states[entry, state]
                 afresh += PRIOR[state] * message[state] * likelihoods[entry, state]
             accuracy[entry], truths[entry] = if_right / others, 1 - if_wrong / (if_wrong + if_right * support[entry])
+            change = CHANGE if kinds[entry - 1] else EDIT_CHANGE
             for state in range(count):
                 states[entry, state] /= total
-                message[state] = (1 - CHANGE) * message[state] * likelihoods[entry, state] / afresh + CHANGE
+                message[state] = (1 - change) * message[state] * likelihoods[entry, state] / afresh + change
     return accuracy, truths, states
 
 
