@@ -8,7 +8,7 @@ import pytest
 import corrigo
 from corrigo import replica
 from corrigo.demo import contacts
-from corrigo.review import panel, reliability
+from corrigo.review import hearing, panel
 
 
 def weights(project):
@@ -16,9 +16,9 @@ def weights(project):
 
 
 def test_a_long_log_is_heard_less_often_with_much_the_same_weights(tmp_path, monkeypatch):
-    graph, hearings, judge = corrigo.FactorGraph(), [], reliability.judge
+    graph, hearings, judge = corrigo.FactorGraph(), [], hearing.judge
     graph.add_factors(graph.add_variables(90, 2)[:, None], np.tile([0.8, 0.2], (90, 1)))
-    monkeypatch.setattr(reliability, "judge", lambda *given: hearings.append(1) or judge(*given))
+    monkeypatch.setattr(hearing, "judge", lambda *given: hearings.append(1) or judge(*given))
 
     def review(entries_per_delay):
         monkeypatch.setattr(panel, "ENTRIES_PER_DELAY", entries_per_delay)
