@@ -8,11 +8,11 @@ import pytest
 from corrigo.entities.bags import Bags
 from corrigo.entities.groups import Groups, Pairs, renumbered
 from corrigo.entities.linkage import FORBIDDEN, Linkage, agglomerate
-from corrigo.entities.logistic import fit, sigmoid
 from corrigo.entities.matching import Matching
 from corrigo.entities.products import sparse_product
 from corrigo.entities.relatives import Relatives
 from corrigo.entities.search import nearest
+from corrigo.logistic import fit, sigmoid
 
 SEEDS = range(10)
 

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from corrigo.entities.logistic import sigmoid
 from corrigo.kernels import Array
+from corrigo.logistic import sigmoid
 
 USUAL_LOG_ODDS = 2.2  # nine in ten
 SPREAD = 0.5  # of the normal prior on what all features together add to the log-odds

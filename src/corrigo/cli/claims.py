@@ -1,8 +1,6 @@
 """The commands that only claims projects have."""
 
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +9,11 @@ import click
 
 import corrigo
 from corrigo.cli import options
+from corrigo.cli.opening import claims_project
 from corrigo.cli.output import say, say_fields, say_figures, say_json, say_recorded, say_table
-from corrigo.errors import CorrigoError
 
 if TYPE_CHECKING:
-    from corrigo.kinds.claims import ClaimsProject
+    pass
 
 MOST_SHOWN = 20  # rows
 
@@ -97,7 +95,7 @@ def sources(path: Path, out: Path | None, as_json: bool) -> None:
     \b
       corrigo sources claims.corrigo --out sources.csv
     """
-    with _claims_project(path) as project:
+    with claims_project(path) as project:
         table = project.sources()
         if out:
             project.export_sources(out)
@@ -126,19 +124,9 @@ def rate(path: Path, sort: str, name: str, verdict: bool, user: str | None, as_j
       corrigo rate claims.corrigo source cheapbooks no
       corrigo rate claims.corrigo post 17 yes
     """
-    with _claims_project(path) as project:
+    with claims_project(path) as project:
         rating = project.rate_source if sort == "source" else project.rate_post
         say_recorded(project, rating(name, verdict, user=user), as_json)
-
-
-@contextmanager
-def _claims_project(path: Path) -> Iterator["ClaimsProject"]:
-    from corrigo.kinds.claims import ClaimsProject
-
-    with corrigo.open(path) as project:
-        if not isinstance(project, ClaimsProject):
-            raise CorrigoError(f"{path} is a project of {project.kind}, and only one of claims has sources to trust.")
-        yield project
 
 
 COMMANDS = [judge, sources, rate]

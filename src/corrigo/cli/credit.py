@@ -7,7 +7,7 @@ import click
 
 import corrigo
 from corrigo.cli import options
-from corrigo.cli.edits import entity_project
+from corrigo.cli.opening import entity_project
 from corrigo.cli.output import say, say_json, say_recorded, say_table, say_verdicts, verdict_json
 
 

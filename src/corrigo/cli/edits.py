@@ -1,14 +1,12 @@
 """The commands that edit entities."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-import corrigo
 from corrigo.cli import options
+from corrigo.cli.opening import entity_project
 from corrigo.cli.output import say, say_json, say_recorded
 from corrigo.errors import CorrigoError
 
@@ -16,16 +14,6 @@ if TYPE_CHECKING:
     from corrigo.kinds.entities import EntityProject
 
 records = click.argument("records", metavar="RECORD...", nargs=-1, required=True)
-
-
-@contextmanager
-def entity_project(path: Path) -> Iterator["EntityProject"]:
-    from corrigo.kinds.entities import EntityProject
-
-    with corrigo.open(path) as project:
-        if not isinstance(project, EntityProject):
-            raise CorrigoError(f"{path} is a {project.kind} project, which has no records or entities.")
-        yield project
 
 
 class Edit(click.Group):

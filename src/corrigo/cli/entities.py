@@ -8,7 +8,7 @@ import click
 
 import corrigo
 from corrigo.cli import options
-from corrigo.cli.edits import entity_project
+from corrigo.cli.opening import entity_project
 from corrigo.cli.output import say, say_fields, say_figures, say_json
 from corrigo.errors import CorrigoError
 

@@ -6,7 +6,7 @@ import click
 
 import corrigo
 from corrigo.cli import options
-from corrigo.cli.edits import entity_project
+from corrigo.cli.opening import entity_project
 from corrigo.cli.output import entry_json, say, say_entry, say_figures, say_json
 from corrigo.cli.standing import say_audit, say_cross_validation, say_indicators
 from corrigo.errors import CorrigoError

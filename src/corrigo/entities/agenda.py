@@ -8,9 +8,9 @@ import numpy as np
 
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import Pairs, among, distinct
-from corrigo.entities.logistic import entropy
 from corrigo.entities.references import References
 from corrigo.kernels import Array
+from corrigo.logistic import entropy
 from corrigo.model import Outlook, Subject, Ties, Worth
 
 # What is left of a doubt's worth for each earlier question about one of its entities, whose answer may settle it.

@@ -14,10 +14,10 @@ from corrigo.entities.evidence import Evidence
 from corrigo.entities.excerpt import Excerpt
 from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Pairs
-from corrigo.entities.logistic import sigmoid
 from corrigo.entities.pair_model import WEIGHT
 from corrigo.entities.solution import Solution, fit_of
 from corrigo.kernels import Array
+from corrigo.logistic import sigmoid
 
 THE_PAIR = Pairs(np.array([0], np.int32), np.array([1], np.int32))
 SIMILAR, SOMEWHAT_SIMILAR = 0.6, 0.2

@@ -4,8 +4,8 @@ import numpy as np
 
 from corrigo.entities.edges import ENTITY_LINKAGE, Edges
 from corrigo.entities.groups import PAIRS_PER_RECORD, numbered
-from corrigo.entities.logistic import logit, sigmoid
 from corrigo.kernels import Array
+from corrigo.logistic import logit, sigmoid
 
 # Chances from comparisons that are taken to be independent are surer than they should be.
 SOFTENING = 0.8

@@ -5,9 +5,9 @@ import numpy as np
 from corrigo.entities.confidence import group_chance
 from corrigo.entities.edges import Edges
 from corrigo.entities.groups import Pairs, best_of_each, distinct, numbered
-from corrigo.entities.logistic import entropy
 from corrigo.entities.regions import Regions
 from corrigo.kernels import Array
+from corrigo.logistic import entropy
 
 # Each doubt is put as a question about one pair of records.
 DOUBT = np.dtype(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from corrigo.entities import hierarchy, logistic
+from corrigo import logistic
+from corrigo.entities import hierarchy
 from corrigo.entities.edges import Edges
 from corrigo.entities.groups import Groups, Pairs, joined, runs
 from corrigo.entities.settings import Role

@@ -13,8 +13,8 @@ from corrigo.entities.confidence import confidence
 from corrigo.entities.edges import Edges
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.groups import Groups, Pairs, joined, numbered, renumbered
-from corrigo.entities.logistic import logit, sigmoid
 from corrigo.kernels import Array
+from corrigo.logistic import logit, sigmoid
 from corrigo.model import Subject, Ties
 
 TOGETHER, APART = range(2)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from corrigo.entities import logistic
+from corrigo import logistic
 from corrigo.entities.edges import LEAST_DOUBT, Edges
 from corrigo.entities.groups import PAIRS_PER_RECORD, among, joined, numbered
 from corrigo.entities.scores import Scores

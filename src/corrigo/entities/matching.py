@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrigo.entities import logistic
+from corrigo import logistic
 from corrigo.entities.compare import Comparisons
 from corrigo.entities.edges import ENTITY_LINKAGE
 from corrigo.entities.groups import Pairs, best_of_each, first_members, numbered

@@ -12,7 +12,6 @@ from corrigo.entities.edges import LEAST_HOPE, Edges, Incidence
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.golden import MOST_CANDIDATES, PAYLOAD, Correction
 from corrigo.entities.groups import Groups, pairs_needed
-from corrigo.entities.logistic import logit, sigmoid
 from corrigo.entities.settings import Role
 from corrigo.entities.solution import Solution
 from corrigo.entities.spellings import SIMILAR, backing
@@ -20,6 +19,7 @@ from corrigo.entities.statements import Statement
 from corrigo.entities.text import folded
 from corrigo.formats.cells import as_text
 from corrigo.kernels import Array
+from corrigo.logistic import logit, sigmoid
 from corrigo.model import Opinion
 
 # The log-odds of being right at which an edit is as likely from a careful person as from a vandal. Nearly all the links

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from corrigo.entities.logistic import logit
 from corrigo.entities.records import Records, find_column, stripped
 from corrigo.errors import CorrigoError
+from corrigo.logistic import logit
 
 ID_COLUMNS = [
     ("unique_id_l", "unique_id_r"),

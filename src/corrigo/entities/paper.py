@@ -7,10 +7,10 @@ from corrigo.entities import candidates, factors, hierarchy
 from corrigo.entities.authors.mentions import Field, Mentions, side_by_side
 from corrigo.entities.edges import LEAST_DOUBT, Edges
 from corrigo.entities.groups import Groups, joined, numbered, renumbered, runs
-from corrigo.entities.logistic import sigmoid
 from corrigo.entities.settings import Role
 from corrigo.entities.table import Table
 from corrigo.kernels import Array
+from corrigo.logistic import sigmoid
 
 # The paper takes a million steps over 1,459 mentions. The score has all but stopped rising long before.
 STEPS_PER_RECORD = 100

@@ -9,9 +9,9 @@ import numpy as np
 from corrigo.entities.compare import Comparisons
 from corrigo.entities.groups import Pairs
 from corrigo.entities.linkage import Linkage, agglomerate
-from corrigo.entities.logistic import sigmoid
 from corrigo.entities.pair_model import PairModel
 from corrigo.kernels import Array
+from corrigo.logistic import sigmoid
 
 # Sub-entities are formed at each of these chances in turn.
 LEVELS = (0.95, 0.75)

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from corrigo.entities import logistic, outside
+from corrigo import logistic
+from corrigo.entities import outside
 from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, Edges
 from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Pairs

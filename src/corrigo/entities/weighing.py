@@ -12,9 +12,9 @@ import numpy as np
 from corrigo.entities.confidence import SOFTENING, group_chance
 from corrigo.entities.edges import ENTITY_LINKAGE, LEAST_DOUBT, Edges
 from corrigo.entities.groups import Pairs, among, first_members, joined, numbered, pairs_needed, renumbered
-from corrigo.entities.logistic import logit, sigmoid
 from corrigo.entities.statements import Statement
 from corrigo.kernels import Array
+from corrigo.logistic import logit, sigmoid
 
 # The log-odds of the evidence never count for more than this, since a model can be sure and wrong.
 MOST_EVIDENCE = 5.0

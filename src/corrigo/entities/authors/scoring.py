@@ -16,11 +16,11 @@ from corrigo.entities.edges import ENTITY_LINKAGE
 from corrigo.entities.fit import Fit
 from corrigo.entities.groups import Groups, Pairs, joined, numbered, runs
 from corrigo.entities.linkage import Linkage, agglomerate
-from corrigo.entities.logistic import logit
 from corrigo.entities.scores import Scores
 from corrigo.entities.search import nearest
 from corrigo.entities.table import Table
 from corrigo.kernels import Array
+from corrigo.logistic import logit
 
 # Of the cosine in each kind of field.
 FIELD_WEIGHTS = {"coauthors": 1.3, "code": 1.0, "title": 0.45, "other": 0.18, "topics": 0.08}
