@@ -11,6 +11,7 @@ from corrigo.errors import CorrigoError
 if TYPE_CHECKING:
     from corrigo.kinds.claims import ClaimsProject
     from corrigo.kinds.entities import EntityProject
+    from corrigo.kinds.tags import TagsProject
 
 
 def entity_project(path: Path) -> AbstractContextManager["EntityProject"]:
@@ -21,9 +22,13 @@ def claims_project(path: Path) -> AbstractContextManager["ClaimsProject"]:
     return _of_kind(path, "claims", "sources to trust")
 
 
+def tags_project(path: Path) -> AbstractContextManager["TagsProject"]:
+    return _of_kind(path, "tags", "tokens to mark")
+
+
 @contextmanager
 def _of_kind(path: Path, kind: str, needed: str) -> Iterator[Any]:
     with corrigo.open(path) as project:
         if project.kind != kind:
-            raise CorrigoError(f"{path} is a {project.kind} project, which has no {needed}.")
+            raise CorrigoError(f"{path} is a project of the kind {project.kind}, which has no {needed}.")
         yield project

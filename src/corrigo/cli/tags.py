@@ -8,6 +8,7 @@ import click
 
 import corrigo
 from corrigo.cli import options
+from corrigo.cli.opening import tags_project
 from corrigo.cli.output import say, say_figures, say_json, say_recorded
 from corrigo.errors import CorrigoError
 
@@ -103,11 +104,7 @@ def mark(path: Path, sentence: int, start: int, end: int, label: str, user: str 
     \b
       corrigo mark news.corrigo 12 3 5 PER
     """
-    from corrigo.kinds.tags import TagsProject
-
-    with corrigo.open(path) as project:
-        if not isinstance(project, TagsProject):
-            raise CorrigoError(f"{path} is a project of {project.kind}, which has no tokens to mark.")
+    with tags_project(path) as project:
         feedback_id = project.mark(sentence, start, end, label, user=user)
         if not as_json:
             say(f"Marked {' '.join(project.context((sentence, start))['tokens'][start:end])!r} as {label}.")
