@@ -29,8 +29,9 @@ def independence(evidence: Evidence) -> Array:
         places[compared] = np.arange(len(compared))
         place = np.where(is_first & ~layout.denies, places[layout.source], -1)
         copying = _copying(layout, place, _chance_agreement(evidence, place, len(compared)))
-        _add_copies(layout.claim_start, np.where(copying.any(axis=0)[place], place, -1), copying, says)
-    return 1 / says
+        _add_copies(layout.claim_start, np.where(np.take(copying.any(axis=0), place), place, -1), copying, says)
+    shares: Array = 1 / says
+    return shares
 
 
 def _chance_agreement(evidence: Evidence, place: Array, count: int) -> Array:

@@ -140,7 +140,8 @@ def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
         if is_new.all():
             break
         ranks = is_new.cumsum()
-    return rows[order[is_new]]
+    kept: pl.DataFrame = rows[order[is_new]]
+    return kept
 
 
 def _codes(column: str, names: pl.Series) -> pl.Expr:

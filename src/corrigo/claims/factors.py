@@ -59,7 +59,8 @@ def _item_scores(learner: Learner, fit: Fit, lessons: Lessons, ratios: Array, is
         is_known = learner.is_known[evidence.option_item]
         scores[is_known] = -learner.scores(ratios, fit.heed * is_linked)[is_known]
         scores[evidence.layout.option_start[1:][learner.is_known] - 1] -= FACT_LOG_ODDS
-    return scores + learner.facts
+    with_facts: Array = scores + learner.facts
+    return with_facts
 
 
 def _groups(widths: Array, members: Array) -> list[tuple[int, Array]]:

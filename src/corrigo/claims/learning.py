@@ -111,7 +111,8 @@ class Learner:
         evidence, others = self.evidence, self._layout.option_start[1:] - 1
         if evidence.shares_labels:
             counts = np.bincount(evidence.label, chances) + 1
-            return np.log(np.append(counts[:-1] / counts.sum(), UNLISTED))[evidence.label]
+            shared: Array = np.log(np.append(counts[:-1] / counts.sum(), UNLISTED))[evidence.label]
+            return shared
         prior = np.zeros(len(chances))
         prior[others] = np.log(np.maximum(RIVALS - evidence.widths + 1, 1))
         return prior
@@ -120,7 +121,7 @@ class Learner:
         evidence, (of_sources, of_posts) = self.evidence, self.features
         sources = Credence(of_sources, self._layout.source, told.sources, start and start.source_weights)
         posts = Credence(of_posts, evidence.post, told.posts, start and start.post_weights)
-        outside, objective = self.outside(told), np.float32(1)
+        outside, objective = self.outside(told), np.ones((), np.float32)
         # A lone claim says nothing of its source. Counted, it would feed the model's guess back to it as evidence.
         is_checked = np.diff(self._layout.claim_start) > 1
         is_checked[evidence.option_item[outside != 0]] = True

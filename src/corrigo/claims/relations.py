@@ -45,8 +45,8 @@ def _confusions(evidence: Evidence) -> Relations:
 def _nearness(evidence: Evidence) -> Relations:
     layout, widths, item = evidence.layout, evidence.widths, evidence.item
     numbers = as_numbers(evidence.labels)
-    words = evidence.labels.set(numbers.is_not_null(), "").str.to_lowercase().str.extract_all(r"\w+")
-    words = words.to_frame("word").with_row_index().explode("word").drop_nulls()
+    lists = evidence.labels.set(numbers.is_not_null(), "").str.to_lowercase().str.extract_all(r"\w+")
+    words = lists.to_frame("word").with_row_index().explode("word").drop_nulls()
     # A label's number in the upper half of each key, and a word's hash in the lower.
     keys = (words["index"].cast(pl.UInt64) * 2**32 + words["word"].hash() % 2**32).unique().sort().to_numpy()
     word_start, hashes = (keys >> 32).astype(np.int64).searchsorted(np.arange(len(numbers) + 2)), keys.astype(np.uint32)

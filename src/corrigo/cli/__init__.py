@@ -35,8 +35,11 @@ class Commands(click.Group):
         except CorrigoError as error:
             raise Mistake(printable(str(error))) from error
         except click.UsageError as error:  # Click repeats a stray argument, and a URL may hold a password
-            error.message = re.sub(r"://.*(@|password=)\S*", "://...", error.message)
-            raise
+            if (
+                message := re.sub(r"://.*(@|password=)\S*", "://...", error.format_message())
+            ) == error.format_message():
+                raise
+            raise click.UsageError(message, error.ctx) from None
         finally:
             logger.removeHandler(notices)
 

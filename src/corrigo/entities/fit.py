@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     """It holds hashes and counts, and no text. It has either `weights` or, for author mentions, a `background`."""
 
     layout: Array  # of the table
-    index: Index
+    index: Index  # type: ignore[assignment]  # hides a method of tuples that nothing calls
     tokens: Counts  # of the groups that hold each
     groups: int
     weights: RecordWeights | None = None

@@ -107,7 +107,7 @@ class Rules(NamedTuple):
         """Each record with the next `reach` that have its value in a forcing column."""
         parts = []
         for values in self.same.T:
-            steps = range(1, min(reach, np.count_nonzero(values)) + 1)
+            steps = range(1, min(reach, int(np.count_nonzero(values))) + 1)
             # Records that may not be one must not stand between those that may.
             order = np.lexsort([*self.apart.T, *([] if last is None else [last]), values])
             order = order[values[order] != 0]

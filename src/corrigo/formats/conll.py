@@ -31,7 +31,7 @@ def parse_conll(text: str, path: Path, labelled: bool) -> Documents:
     starts_document = line.str.starts_with(DOCUMENT_START)
     is_gap = starts_document | (line == "")
     # A token may hold a space, unless that is what parts the columns.
-    has_spaces, has_tabs = (lines.str.contains(gap, literal=True).sum() for gap in " \t")
+    has_spaces, has_tabs = (int(lines.str.contains(gap, literal=True).sum()) for gap in " \t")
     field = "[^ \t]+" if 2 * (has_spaces - has_tabs) > (lines != "").sum() else "[^ \t](?:[^\t]*[^ \t])?"
     rows = (
         lines.to_frame()
@@ -45,7 +45,7 @@ def parse_conll(text: str, path: Path, labelled: bool) -> Documents:
     if len(rows) > 1 and rows.head(SAMPLE).select(is_numbered.all()).item():
         rows = rows.with_columns(fields.list.slice(1))
     _check_columns(rows, path, labelled)
-    labels = ["line", fields.list.last().alias("label")] if labelled else []
+    labels = [pl.col("line"), fields.list.last().alias("label")] if labelled else []
     tokens = rows.select("document", "sentence", *labels, text=fields.list.first())
     return from_tokens(tokens, [f"{path.name}:{number + 1}" for number in range(rows["document"].n_unique())])
 

@@ -28,7 +28,7 @@ def read_documents(source: Any, format: str | None = None, splits_hyphens: bool 
     if format not in (None, *SUFFIXES):
         raise CorrigoError(f"Unknown format {format!r}. Choose from {', '.join(SUFFIXES)}.")
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    format = format or (path and format_of(path))
+    format = format or (format_of(path) if path else None)
     if path is None or format == "table":
         documents = from_texts(_texts_of(read_table(source), path), splits_hyphens)
     elif format == "jsonl":

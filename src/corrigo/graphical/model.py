@@ -136,7 +136,7 @@ class GraphicalModel(InferenceModel):
         return GraphReview(self.inferred)
 
     @cached_property
-    def unaided(self) -> Array:
+    def unaided(self) -> Array:  # type: ignore[override]  # a cached property can be written too
         """The probability of each state by the evidence alone. Only projects of format 1 must work it out."""
         return Beliefs(self.inferred.graph, self.inferred.settings).marginals.values.astype(np.float32)
 

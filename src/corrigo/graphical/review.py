@@ -183,7 +183,8 @@ class GraphAgenda:
         variables = np.unique(np.fromiter(map(self._naming.variable, subjects), int))
         places = self._open.searchsorted(variables)
         places = places[places < len(self._open)]
-        return places[self._open[places] == variables[: len(places)]]
+        found: Array = places[self._open[places] == variables[: len(places)]]
+        return found
 
 
 class GraphFrame:

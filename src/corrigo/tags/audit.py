@@ -56,7 +56,7 @@ class SpanFrame:
             return {
                 subject: [label for label, flag in zip(labels, begins, strict=True) if flag == (side == MISSED_START)]
             }
-        checks, inner = {}, chain.labels[token] + 1
+        checks, inner = dict[Subject, list[str]](), chain.labels[token] + 1
         for place in range(token, chain.corpus.starts[subject[0] + 1]):
             if place > token and chain.labels[place] != inner:
                 return checks | {self._naming.subject(place): [labels[inner]]}
@@ -108,7 +108,7 @@ class SpanAudit(Audit):
             elif answers[subject] in self.faults[place]:
                 faulty.add(key)
         keys = [(self.strata[first], *self.subjects[first]) for first in firsts.values()]
-        strata, weights = ([each[first] for first in firsts.values()] for each in (self.strata, self.weights))
+        strata, weights = [key[0] for key in keys], [self.weights[first] for first in firsts.values()]
         whole = Audit(
             self.position, self.sampling, self.scope, self.sides, self.sizes, self.doubts, keys, (), strata, weights
         )

@@ -42,7 +42,8 @@ class Corpus:
     def passage(self) -> Array:
         """By token. A passage is a document, or a part of a long one."""
         within = np.arange(len(self.document)) - self.document.searchsorted(self.document)
-        return np.cumsum(within % PASSAGE_SENTENCES == 0, dtype=np.int32)[self.sentence]
+        passages: Array = np.cumsum(within % PASSAGE_SENTENCES == 0, dtype=np.int32)[self.sentence]
+        return passages
 
     @cached_property
     def is_capitalised(self) -> Array:

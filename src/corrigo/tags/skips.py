@@ -71,7 +71,8 @@ class Skips:
         defined = np.flatnonzero(opens[1:-2] & is_short[2:-1] & closes[3:])
         definers = np.full(near.max() + 1, len(near), np.int32)
         np.minimum.at(definers, near[defined + 2], defined)
-        return np.where(definers < len(near), definers, -1)[near]
+        found: Array = np.where(definers < len(near), definers, -1)[near]
+        return found
 
 
 class News:

@@ -89,7 +89,10 @@ def pool(scheme: Scheme, moves: Array, text: Corpus, skips: Skips, scores: Array
 def _kind_chances(scheme: Scheme, moves: Array, text: Corpus, scores: Array) -> Array:
     def chances(chunk: Array) -> Array:
         tokens, starts = text.excerpt(chunk)
-        return (solve(scheme.states, moves, scores[tokens], starts).marginals() @ scheme.by_kind).astype(np.float32)
+        by_kind: Array = (solve(scheme.states, moves, scores[tokens], starts).marginals() @ scheme.by_kind).astype(
+            np.float32
+        )
+        return by_kind
 
     return np.concatenate(in_parallel(chances, text.chunks()))
 

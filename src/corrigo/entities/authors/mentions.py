@@ -118,7 +118,8 @@ def possible_blocks(names: pl.DataFrame) -> Array:
     """The keys of their blocks, and of those that they would join under a formal name."""
     formal = names.join(formal_names(), left_on="first", right_on="nickname").select(first="formal", last="last")
     keys = np.append(block_keys(names), block_keys(formal))
-    return keys[keys != 0]
+    blocks: Array = keys[keys != 0]
+    return blocks
 
 
 def side_by_side(fields: list[Field], scales: list[float]) -> tuple[Array, Array, Array]:
