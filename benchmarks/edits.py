@@ -75,7 +75,11 @@ def figures(world, edits, labels, project=None):
         return not np.isin(*(labels[world.numbers(side)] for side in edit.subject)).any()
 
     held, good = np.array(list(map(holds, edits))), np.array([edit.good for edit in edits])
-    found = {"f1": world.f1(labels), "applied": held[good].mean(), "ignored": 1 - held[~good].mean()}
+    found = {
+        "f1": world.f1(labels),
+        "applied": held[good].mean(),
+        "ignored": (~held[~good]).sum() / max((~good).sum(), 1),
+    }
     if project:
         found["named"] = np.mean(
             [(each.reliability > 0.5) == each.name.startswith("good") for each in project.reviewers()]

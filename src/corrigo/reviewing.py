@@ -108,7 +108,7 @@ class Reviewing(Replica[KindModel]):
         """Within a write."""
         subject, belief, decision = offer.subject, offer.belief, model.decide(offer.subject)
         name = self._store.note_question(subject, Forecast(decision, 1 - belief[decision], outlook))
-        is_second = offer.reason == CHECKING or self._log.has_named_reply(subject)
+        is_second = offer.reason == CHECKING or self._log.has_named_answer(subject)
         return Question(name, subject, model.options(subject), belief, offer.gain, offer.reason, is_second)
 
     def reply_to(self, question_id: str, user: str | None = None) -> Entry | None:

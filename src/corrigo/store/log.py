@@ -66,8 +66,9 @@ class Log:
         seen = self._seen.get(user, {})
         return {subject for subject, ids in seen.items() if ids[-1] > after} if after else set(seen)
 
-    def has_named_reply(self, subject: Subject) -> bool:
-        return any(subject in seen for user, seen in self._seen.items() if user is not None)
+    def has_named_answer(self, subject: Subject) -> bool:
+        named = (seen.get(subject, ()) for user, seen in self._seen.items() if user is not None)
+        return any(reply in self._feedback for replies in named for reply in replies)
 
     def _admit(self, entry: Entry) -> list[Feedback]:
         self.standing[entry.id] = entry
