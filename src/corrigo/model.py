@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
+from corrigo.errors import CorrigoError
+
 if TYPE_CHECKING:
     import numpy as np
     import polars as pl
@@ -74,6 +76,11 @@ class Explanation:
 class Page(NamedTuple):
     total: int  # on all pages
     rows: list[dict[str, Any]]  # as JSON values
+
+
+def check_page(offset: int, limit: int) -> None:
+    if offset < 0 or limit < 0:
+        raise CorrigoError(f"A page's offset and limit are numbers from 0, not {offset} and {limit}.")
 
 
 class Ties(NamedTuple):

@@ -1,6 +1,5 @@
 """The commands that only claims projects have."""
 
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ import click
 import corrigo
 from corrigo.cli import options
 from corrigo.cli.opening import claims_project
-from corrigo.cli.output import say, say_fields, say_figures, say_json, say_recorded, say_table
+from corrigo.cli.output import say, say_fields, say_figures, say_json, say_recorded, say_saved, say_table
 
 if TYPE_CHECKING:
     pass
@@ -77,12 +76,8 @@ def judge(
     say_fields(columns)
     say("Result")
     say_figures({name: status[name] for name in status if name not in ("kind", "answers", "edits", "skips")})
-    for path in written:
-        say(f"Wrote {path}.")
-    if project:
-        say(f"Check the doubtful values with: corrigo review {shlex.quote(str(project))}")
-    elif not (written or is_shown):
-        say("Nothing was saved. Add --out FILE for the values, or --project FILE to correct them later.")
+    advice = "Add --out FILE for the values, or --project FILE to correct them later."
+    say_saved(written, project, "values", None if is_shown else advice)
 
 
 @click.command()

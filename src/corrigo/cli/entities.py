@@ -1,6 +1,5 @@
 """The commands that load records."""
 
-import shlex
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ import click
 import corrigo
 from corrigo.cli import options
 from corrigo.cli.opening import entity_project
-from corrigo.cli.output import say, say_fields, say_figures, say_json
+from corrigo.cli.output import say, say_fields, say_figures, say_json, say_saved
 from corrigo.errors import CorrigoError
 
 
@@ -101,12 +100,8 @@ def resolve(
     say_fields(used_roles)
     say("Result")
     say_figures({name: status[name] for name in status if name not in ("kind", "roles", "answers", "edits", "skips")})
-    if out:
-        say(f"Wrote {out}.")
-    if project:
-        say(f"Check the doubtful records with: corrigo review {shlex.quote(str(project))}")
-    elif not out:
-        say("Nothing was saved. Add --out FILE for the result, or --project FILE to correct it later.")
+    advice = "Add --out FILE for the result, or --project FILE to correct it later."
+    say_saved([out] if out else [], project, "records", advice)
 
 
 def _split_role(assignment: str) -> tuple[str, str]:

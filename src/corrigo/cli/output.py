@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,16 @@ def say_fields(fields: Mapping[str, Any]) -> None:
 
 def say_figures(status: Mapping[str, Any]) -> None:
     say_fields({name.replace("_", " "): value for name, value in status.items() if name not in _TOLD_APART})
+
+
+def say_saved(written: Sequence[object], project: object, doubtful: str, unsaved: str | None) -> None:
+    """How a command that makes a project ends. `unsaved` is its advice where nothing was kept."""
+    for path in written:
+        say(f"Wrote {path}.")
+    if project:
+        say(f"Check the doubtful {doubtful} with: corrigo review {shlex.quote(str(project))}")
+    elif unsaved and not written:
+        say(f"Nothing was saved. {unsaved}")
 
 
 def say_table(rows: Sequence[Mapping[str, Any]]) -> None:

@@ -1,6 +1,5 @@
 """The commands that only tags projects have."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import click
 import corrigo
 from corrigo.cli import options
 from corrigo.cli.opening import tags_project
-from corrigo.cli.output import say, say_figures, say_json, say_recorded
+from corrigo.cli.output import say, say_figures, say_json, say_recorded, say_saved
 from corrigo.errors import CorrigoError
 
 files = click.argument("files", metavar="FILE...", type=options.FILE, nargs=-1, required=True)
@@ -61,12 +60,8 @@ def tag(
         return
     say("Result")
     say_figures({name: status[name] for name in status if name not in ("kind", "answers", "edits", "skips")})
-    if out:
-        say(f"Wrote {out}.")
-    if project:
-        say(f"Check the doubtful labels with: corrigo review {shlex.quote(str(project))}")
-    elif not out:
-        say("Nothing was saved. Add --out FILE for the labels, or --project FILE to correct them later.")
+    advice = "Add --out FILE for the labels, or --project FILE to correct them later."
+    say_saved([out] if out else [], project, "labels", advice)
 
 
 @click.command()

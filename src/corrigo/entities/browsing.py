@@ -15,7 +15,7 @@ from corrigo.entities.text import folded
 from corrigo.errors import CorrigoError
 from corrigo.formats.cells import as_text, column_key, unused_name
 from corrigo.kernels import Array
-from corrigo.model import Page, Subject
+from corrigo.model import Page, Subject, check_page
 
 MOST_RECORDS_SHOWN, COMPANIONS_SHOWN = 1000, 5
 
@@ -40,18 +40,15 @@ def golden_table(model: EntityModel) -> pl.DataFrame:
 
 def search(model: EntityModel, text: str, offset: int, limit: int) -> Page:
     """The entities with this id, or with a record that holds every word. The largest come first."""
-    if offset < 0 or limit < 0:
-        raise CorrigoError(f"A page's offset and limit are numbers from 0, not {offset} and {limit}.")
+    check_page(offset, limit)
     sizes, records = np.bincount(model.labels), np.arange(len(model.labels))
     for word in folded(pl.Series(text.split(), dtype=pl.String)):
         records = records[model.references.searchable.gather(records).str.contains(word, literal=True).to_numpy()]
     is_found = np.zeros(len(sizes), bool)
     is_found[model.labels[records]] = True
-    if (named := model.ledger.record_of(text.strip())) is not None:
-        is_found[model.labels[named]] = True
     found = np.flatnonzero(is_found)
     found = found[np.argsort(-sizes[found], kind="stable")]
-    if named is not None:
+    if (named := model.ledger.record_of(text.strip())) is not None:
         found = np.append(model.labels[named], found[found != model.labels[named]])
     page = found[min(offset, len(found)) :][: min(limit, len(found))]
     members = model.members(page)

@@ -18,7 +18,7 @@ from corrigo.entities.doubts import Doubts
 from corrigo.entities.edges import Edges
 from corrigo.entities.evidence import Evidence
 from corrigo.entities.frame import EntityFrame, pairwise_metrics
-from corrigo.entities.groups import numbered
+from corrigo.entities.groups import inverse, numbered
 from corrigo.entities.ledger import Ledger, names_of
 from corrigo.entities.opinions import Unaided
 from corrigo.entities.reasons import reason
@@ -89,8 +89,9 @@ class EntityModel:
     @classmethod
     def taking_over(cls, references: References, solution: Solution, live: Sequence[Feedback]) -> Self:
         """If all was fitted again for these records, the feedback must teach the new weights too."""
-        model = cls.referring(references, solution, live)
-        return model.refitted(live) if live and references.evidence.scores is not None else model
+        if live and references.evidence.scores is not None:
+            return cls.referring(references, solution, []).refitted(live)
+        return cls.referring(references, solution, live)
 
     @classmethod
     def referring(
@@ -271,8 +272,7 @@ class EntityModel:
         }
 
     def result(self) -> pl.DataFrame:
-        records = np.empty_like(self._evidence.rows)
-        records[self._evidence.rows] = np.arange(len(records))
+        records = inverse(self._evidence.rows)
         return result_table(self.records, self.entity_ids(records), pl.Series(self.confidence().round(4)[records]))
 
     def export(self, path: Path) -> None:

@@ -57,13 +57,9 @@ class Unaided:
         reach = 0 if same == matter.together else pairs / self._scale
         # An entry that says more than that one thing is a topic of its own.
         entities = frozenset(self._labels[statements[0].records].tolist())
-        more = (
-            frozenset(matter.firsts for _, matter in matters)
-            if len(matters) > 1
-            else entities
-            if len(entities) > 2
-            else None
-        )
+        more: frozenset[object] | None = entities if len(entities) > 2 else None
+        if len(matters) > 1:
+            more = frozenset(matter.firsts for _, matter in matters)
         topic = matter.firsts, matter.sizes, more
         return Opinion(topic, "same" if same else "different", 2, chance, check, pairs, reach, usual)
 
